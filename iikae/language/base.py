@@ -1,0 +1,104 @@
+"""What every language gives the rest of iikae."""
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from iikae.errors import SentenceError
+
+MAX_SENTENCE_LENGTH = 4000
+CONTENT_MARK = "*"
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+class Word(NamedTuple):
+    """A word that the similarity measures see. Punctuation and fillers are not words."""
+
+    surface: str
+    form: str
+    content: bool
+    start: int  # Where `surface` begins in the text.
+    senses: tuple[int, ...] = ()  # Thesaurus groups: words that share one are related, not always synonyms.
+    number: str | None = None  # The value in plain digits, when the word is or holds a numeral.
+
+
+class Meaning(NamedTuple):
+    """What a text says, as three strings without tabs, each finer than the last. Stores keep all three."""
+
+    topic: str  # Its concepts alone. Texts with one topic are the near misses that are worth showing.
+    key: str  # Equal for any two texts that say the same; recall looks this up.
+    detail: str  # Whatever else `Language.difference` needs to decide and to explain.
+
+
+class Difference(NamedTuple):
+    kind: str  # From a short closed list ("content", "polarity", "act", "number", "role", ...), for counting.
+    message: str  # For a person.
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The user's own additions to a language. A store keeps the one it was built with."""
+
+    synonyms: tuple[tuple[str, ...], ...] = ()  # Groups of words that may stand for each other.
+    protected: tuple[str, ...] = ()  # Terms that count as one content word and match only themselves.
+    user_dictionary: bytes = b""  # A compiled Sudachi user dictionary.
+
+
+class Sentence(ABC):
+    """An analysed text. Only `terms` is worked out at once; most callers never need the rest."""
+
+    __slots__ = ("terms", "text")
+
+    text: str
+    terms: list[str]  # Each word's form, free of white space, plus CONTENT_MARK if and only if it is a content word.
+
+    @property
+    @abstractmethod
+    def words(self) -> list[Word]:
+        """One word for each term."""
+
+    @property
+    @abstractmethod
+    def meaning(self) -> Meaning:
+        """Worked out on first use, then kept."""
+
+
+class Language(ABC):
+    """Safe to share between threads."""
+
+    code: ClassVar[str]
+    joiner: ClassVar[str]  # What stands between words or sentences in running text.
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+
+    @property
+    @abstractmethod
+    def dictionary(self) -> str:
+        """The name and version of the dictionary."""
+
+    @property
+    @abstractmethod
+    def rules(self) -> str:
+        """A version that changes whenever iikae's own rules or word lists would analyse some text differently."""
+
+    def analyze(self, text: str) -> Sentence:
+        """Raises SentenceError for a text that cannot be analysed."""
+        if len(text) > MAX_SENTENCE_LENGTH:
+            raise SentenceError(f"the text has {len(text):,} characters; the limit is {MAX_SENTENCE_LENGTH:,}")
+        if found := _NOT_TEXT.search(text):
+            raise SentenceError(f"the text holds U+{ord(found[0]):04X}, which is not a character of text")
+        return self._analyze(text)
+
+    @abstractmethod
+    def _analyze(self, text: str) -> Sentence: ...
+
+    @abstractmethod
+    def split(self, text: str) -> list[str]:
+        """The sentences of a text, which join up to exactly that text. Runs on every query, so it must be quick."""
+
+    @abstractmethod
+    def difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
+        """Why the candidate does not say the same, or None if it does. Never None when the keys differ."""
