@@ -13,6 +13,11 @@ CONTENT_MARK = "*"
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
+def check_characters(text: str) -> None:
+    if found := _NOT_TEXT.search(text):
+        raise SentenceError(f"the text holds U+{ord(found[0]):04X}, which is not a character of text")
+
+
 class Word(NamedTuple):
     """A word that the similarity measures see. Punctuation and fillers are not words."""
 
@@ -74,6 +79,12 @@ class Language(ABC):
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process loads its own copy, as dictionaries cannot be pickled."""
+        from iikae.language import load_language
+
+        return load_language, (self.code, self.lexicon)
+
     @property
     @abstractmethod
     def dictionary(self) -> str:
@@ -88,8 +99,7 @@ class Language(ABC):
         """Raises SentenceError for a text that cannot be analysed."""
         if len(text) > MAX_SENTENCE_LENGTH:
             raise SentenceError(f"the text has {len(text):,} characters; the limit is {MAX_SENTENCE_LENGTH:,}")
-        if found := _NOT_TEXT.search(text):
-            raise SentenceError(f"the text holds U+{ord(found[0]):04X}, which is not a character of text")
+        check_characters(text)
         return self._analyze(text)
 
     @abstractmethod

@@ -11,6 +11,7 @@ Scope = Literal["same", "subset", "open"]
 Filter = Literal["meaning", "either", "missing", "common", "none"]
 
 MAX_TOP = 1000
+WEIGHTED_MEASURES = ("ngram", "sequence", "set")  # The others count every word alike.
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Settings:
             raise UsageError(f"the function weight must be above 0 and at most 1, not {self.function_weight}")
         if min(self.max_missing, self.min_common) < 0:
             raise UsageError("the filters' word counts cannot be negative")
+
+    @property
+    def name(self) -> str:
+        return next((name for name, preset in PRESETS.items() if preset == self), "custom")
 
     @staticmethod
     def of(preset: "str | Settings" = "safe", **changes: Any) -> "Settings":

@@ -4,11 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from iikae.entries import Entry
-from iikae.language import Language, Lexicon, Meaning
+from iikae.errors import StoreError
+from iikae.language import Language, Lexicon, Meaning, Sentence, load_language
 
 FORMAT = 1
 NEAR_MISSES = 20
@@ -30,6 +32,20 @@ class Manifest:
     def of(cls, language: Language) -> Self:
         return cls(language.code, language.dictionary, language.rules, language.lexicon)
 
+    def load_language(self, location: str) -> Language:
+        """The analyser that the store at `location` was built with, which must be the one installed."""
+        language = self._language
+        if (language.dictionary, language.rules) != (self.dictionary, self.rules):
+            raise StoreError(
+                f"{location} was built with {self.dictionary} and rules {self.rules}, but this iikae has "
+                f"{language.dictionary} and rules {language.rules}; run: iikae reindex --store {location}"
+            )
+        return language
+
+    @cached_property
+    def _language(self) -> Language:
+        return load_language(self.language, self.lexicon)
+
 
 class Record(NamedTuple):
     """An entry with its analysis, ready to be stored."""
@@ -47,6 +63,10 @@ class Candidate(NamedTuple):
     text: str
     terms: str
     meaning: str
+
+    @classmethod
+    def of(cls, sentence: Sentence) -> Self:
+        return cls(sentence.text, " ".join(sentence.terms), "\t".join(sentence.meaning))
 
 
 class Search(NamedTuple):
@@ -85,6 +105,11 @@ class Census(NamedTuple):
     sentences: int  # Distinct texts.
     entries: int
     tags: dict[str, int]  # Entries for each tag.
+
+
+def f_measure(unigrams: Any, bigrams: Any, lengths: Any) -> Any:
+    """The n-gram F-measure, for numbers or arrays, from the shared weights and the sum of both sentences' lengths."""
+    return 2 * (unigrams * bigrams) ** 0.5 / lengths
 
 
 def recall_key(meaning: Meaning) -> int:

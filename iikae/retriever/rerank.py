@@ -1,0 +1,79 @@
+"""The one reranker: orders shortlists from either store, and asks for more until the order is provably right."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from iikae.errors import UsageError
+from iikae.retriever.settings import WEIGHTED_MEASURES, Settings
+from iikae.retriever.similarity import Packed, score_pairs
+from iikae.stores.base import COMPLETE, Candidate, Query, Search, Snapshot
+
+_GROWTH = 4
+# Which of the stores' bounds holds for each measure.
+_OVERLAPS: dict[str, Literal["both", "words", "bigrams"]] = {
+    "ngram": "both",
+    "sequence": "words",
+    "set": "words",
+    "dice1": "words",
+    "dice2": "bigrams",
+}
+
+
+class Scored(NamedTuple):
+    score: float
+    candidate: Candidate
+
+
+def search_for(settings: Settings, tags: tuple[str, ...]) -> Search:
+    if settings.measure not in _OVERLAPS:
+        raise UsageError(f"{settings.measure} works in compare only; search with one of {', '.join(_OVERLAPS)}")
+    weight = settings.function_weight if settings.measure in WEIGHTED_MEASURES else 1.0
+    return Search(settings.search == "open", _OVERLAPS[settings.measure], weight, tags)
+
+
+def rank(
+    inputs: Sequence[Sequence[str]], shortlists: Sequence[Sequence[Candidate]], settings: Settings
+) -> list[list[Scored]]:
+    """Each input's distinct candidates, by score, then word-set score, then text."""
+    rankings: list[list[Scored]] = [[] for _ in inputs]
+    sentences: list[Sequence[str]] = []
+    partners: list[int] = []
+    groups = []
+    for ranking, terms, shortlist in zip(rankings, inputs, shortlists, strict=True):
+        if shortlist:
+            candidates = set(shortlist)
+            partners += [len(sentences)] * (1 + len(candidates))
+            sentences.append(terms)
+            groups.append((ranking, len(sentences), candidates))
+            sentences += [candidate.terms.split() for candidate in candidates]
+    if groups:
+        scores = score_pairs(Packed.of(sentences), np.array(partners), settings.measure, settings.function_weight)
+        first, second = (-scores.score).tolist(), (-scores.word_set).tolist()
+        for ranking, start, candidates in groups:
+            end = start + len(candidates)
+            order = sorted(zip(first[start:end], second[start:end], candidates, strict=True))
+            ranking += [Scored(abs(score), candidate) for score, _, candidate in order]
+    return rankings
+
+
+def top_matches(
+    snapshot: Snapshot, inputs: Sequence[Sequence[str]], search: Search, settings: Settings, top: int
+) -> list[list[Scored]]:
+    """Exactly the first `top` that scoring every stored sentence would give."""
+    rankings: list[list[Scored]] = [[] for _ in inputs]
+    pending = {number: Query(terms, top) for number, terms in enumerate(inputs) if terms}
+    while pending:
+        queries = list(pending.values())
+        shortlists = snapshot.shortlists(queries, search)
+        ranked = rank([query.terms for query in queries], [found.candidates for found in shortlists], settings)
+        unsettled = {}
+        for (number, query), shortlist, ranking in zip(pending.items(), shortlists, ranked, strict=True):
+            best = ranking[:top]
+            rankings[number] = [match for match in best if match.score > 0] if search.allow_additional else best
+            last = best[-1].score if len(best) == top else COMPLETE
+            if shortlist.ceiling != COMPLETE and last <= shortlist.ceiling:
+                unsettled[number] = Query(query.terms, query.size * _GROWTH, max(last, 0.0))
+        pending = unsettled
+    return rankings

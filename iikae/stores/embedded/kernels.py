@@ -1,0 +1,227 @@
+"""The inner loops of recall, in the subset of Python that numba compiles. They also run as they are.
+
+Both searches name the sentences of a segment that could matter, cheaply, then work out the bound of
+`stores.base.Search` for each. They return the (query, row, bound) of those that are among a query's best so far.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from iikae.stores.base import f_measure
+from iikae.stores.embedded.segment import ANCHOR, CODE_BITS, UNIGRAM, Arrays, signature_bit
+
+Array = Any  # NumPy's own types say nothing useful about single elements.
+Hits = list[tuple[int, int, float]]
+
+BOTH, WORDS, BIGRAMS = range(3)
+SLACK = 1e-9  # Far above rounding errors, so whatever ties with the last sentence listed is listed too.
+
+_FULL = 255
+_BLOCK = 512
+# Overlap is tallied in bytes, so weights are scaled and rounded up. Counting bigrams double gives the bound
+# 2·sqrt(c1·c2) <= (c1 + 2·c2) / sqrt(2), which is tightest for the usual near match, where c1 is about twice c2.
+_SCALES = ((5, 10), (5, 0), (0, 5))
+_TALLY_PER_SCORE = (5 * 2**0.5, 2.5, 2.5)
+# The rows of a query's table, with a column for each of its words.
+_CODE, _NEXT_COPY, _WORD_TAKEN_BY, _BIGRAM_TAKEN_BY = range(4)
+
+
+class Batch(NamedTuple):
+    hashes: Array  # The queries' words, end to end.
+    word_starts: Array
+    best: Array  # Each query's best bounds so far, descending, end to end. They carry over between segments.
+    best_starts: Array
+    overlap: int
+    function_weight: float
+
+
+def subset_search(segment: Arrays, lengths: Array, batch: Batch) -> Hits:
+    """Such a sentence's anchor is one of the query's words, and few sentences share an anchor."""
+    hits = [(0, 0, 0.0) for _ in range(0)]
+    positions = np.zeros(2 * len(segment.vocabulary) + 2, np.int16)
+    suspects = np.empty(len(lengths), np.int32)
+    for number in range(len(batch.word_starts) - 1):
+        table = _open_query(segment.vocabulary, batch, number, positions)
+        signature = 0
+        for code in table[_CODE]:
+            signature |= signature_bit(int(code))
+        count = 0
+        for position in range(1, table.shape[1]):
+            code = table[_CODE, position]
+            if (code & 1 and positions[code] == position) or (signature == 0 and position == 1):
+                at = _find(segment.features, ANCHOR << CODE_BITS | (code if signature else 0))
+                for posting in range(segment.posting_starts[max(at, 0)], segment.posting_starts[at + 1]):
+                    sentence = segment.postings[posting]
+                    if segment.signatures[sentence] & ~signature == 0 and lengths[sentence] < np.inf:
+                        suspects[count] = sentence
+                        count += 1
+        first_hit = len(hits)
+        _admit(segment, batch, number, table, positions, suspects[:count], False, hits)
+        _close_query(batch, number, table, positions, hits, first_hit)
+    return hits
+
+
+def open_search(segment: Arrays, lengths: Array, batch: Batch) -> Hits:
+    """Tallies every sentence's overlap in a byte, many at an instruction, and looks closer where it is high enough."""
+    hits = [(0, 0, 0.0) for _ in range(0)]
+    positions = np.zeros(2 * len(segment.vocabulary) + 2, np.int16)
+    suspects = np.empty(_BLOCK, np.int32)
+    tallies = np.empty((len(lengths) + 7) // 8 * 8, np.uint8)
+    word_scale, bigram_scale = _SCALES[batch.overlap]
+    for number in range(len(batch.word_starts) - 1):
+        table = _open_query(segment.vocabulary, batch, number, positions)
+        tallies[:] = 0
+        words = bigrams = 0.0
+        for position in range(1, table.shape[1]):
+            previous, code = table[_CODE, position - 1], table[_CODE, position]
+            weight = 1.0 if code & 1 else batch.function_weight
+            words += weight
+            _tally(segment, UNIGRAM << CODE_BITS | code, int(np.ceil(word_scale * weight)), tallies)
+            if position > 1:
+                weight = 1.0 if previous & 1 else weight
+                bigrams += weight
+                _tally(segment, previous << CODE_BITS | code, int(np.ceil(bigram_scale * weight)), tallies)
+        own_length = np.float32(((words * bigrams) ** 0.5, words, bigrams)[batch.overlap])
+        first_hit = len(hits)
+        for start in range(0, len(lengths), _BLOCK):
+            # A little low, to allow for float32.
+            score = max(batch.best[batch.best_starts[number + 1] - 1] * 0.9999, SLACK)
+            rate = np.float32(score * _TALLY_PER_SCORE[batch.overlap])
+            count = _reaching(tallies[start:], lengths[start : start + _BLOCK], own_length, rate, start, suspects)
+            if count:
+                _admit(segment, batch, number, table, positions, suspects[:count], True, hits)
+        _close_query(batch, number, table, positions, hits, first_hit)
+    return hits
+
+
+def _find(values: Array, value: int) -> int:
+    """Where a sorted array has the value, or -1."""
+    low, size = 0, len(values)
+    while size > 1:
+        half = size >> 1
+        low += half * int(values[low + half] <= value)
+        size -= half
+    return low if size and values[low] == value else -1
+
+
+def _open_query(vocabulary: Array, batch: Batch, number: int, positions: Array) -> Array:
+    """The query's table. Positions count from 1, and `positions` gets the first one of each of its codes."""
+    start = batch.word_starts[number]
+    table = np.zeros((4, batch.word_starts[number + 1] - start + 1), np.int64)
+    for position in range(table.shape[1] - 1, 0, -1):
+        word = batch.hashes[start + position - 1]
+        at = _find(vocabulary, word)
+        code = 2 * (at if at >= 0 else len(vocabulary)) + (word & 1)
+        table[_CODE, position] = code
+        table[_NEXT_COPY, position] = positions[code]
+        positions[code] = position
+    return table
+
+
+def _close_query(batch: Batch, number: int, table: Array, positions: Array, hits: Hits, first_hit: int) -> None:
+    """Clear the query's positions, and drop the hits that later ones pushed out."""
+    for code in table[_CODE]:
+        positions[code] = 0
+    at = first_hit
+    while at < len(hits):
+        if hits[at][2] < batch.best[batch.best_starts[number + 1] - 1] - SLACK:
+            hits[at] = hits[-1]
+            hits.pop()
+        else:
+            at += 1
+
+
+def _tally(segment: Arrays, feature: int, gain: int, tallies: Array) -> None:
+    if gain == 0:
+        return
+    room = np.uint8(_FULL - gain)
+    dense = _find(segment.dense_features, feature)
+    if dense >= 0:
+        width = len(tallies) // 8
+        column = segment.dense_bits[dense * width : (dense + 1) * width]
+        for bit in range(8):
+            stripe, mask = tallies[bit * width : (bit + 1) * width], np.uint8(1 << bit)
+            for at in range(width):
+                stripe[at] = np.uint8(min(stripe[at], room) + gain) if np.uint8(column[at] & mask) else stripe[at]
+    else:
+        at = _find(segment.features, feature)
+        for sentence in segment.postings[segment.posting_starts[max(at, 0)] : segment.posting_starts[at + 1]]:
+            tallies[np.uint32(sentence)] = min(tallies[np.uint32(sentence)], room) + gain
+
+
+def _reaching(tallies: Array, lengths: Array, own_length: Any, rate: Any, start: int, suspects: Array) -> int:
+    """List the sentences of a block whose tally is high enough for their length, or has overflowed."""
+    any_reach = False
+    for at in range(len(lengths)):  # Without a branch, so that it is vectorised; most blocks end here.
+        any_reach |= _reaches(tallies[at], lengths[at], own_length, rate)
+    count = 0
+    if any_reach:
+        for at in range(len(lengths)):
+            if _reaches(tallies[at], lengths[at], own_length, rate) and lengths[at] < np.inf:
+                suspects[count] = start + at
+                count += 1
+    return count
+
+
+def _reaches(tally: Any, length: Any, own_length: Any, rate: Any) -> Any:
+    return np.float32(tally) >= min(max(rate * (own_length + length), np.float32(1)), np.float32(_FULL))
+
+
+def _admit(
+    segment: Arrays, batch: Batch, number: int, table: Array, positions: Array, suspects: Array, is_open: bool, hits: Hits
+) -> None:
+    """Work out each suspect's bound, and keep those that are among the best."""
+    words, starts, best, light = segment.words, segment.word_starts, batch.best, batch.function_weight
+    first_place, last_place = batch.best_starts[number], batch.best_starts[number + 1] - 1
+    own_words = own_bigrams = 0.0
+    for position in range(1, table.shape[1]):
+        own_words += 1.0 if table[_CODE, position] & 1 else light
+        if position > 1:
+            own_bigrams += 1.0 if (table[_CODE, position] | table[_CODE, position - 1]) & 1 else light
+    for sentence in suspects:
+        its_words = its_bigrams = common_words = common_bigrams = 0.0
+        previous = -1
+        for at in range(starts[sentence], starts[sentence + 1]):
+            code = words[at]
+            if code & 1 and not is_open and not positions[code]:
+                its_words = 0.0
+                break
+            word_weight = 1.0 if code & 1 else light
+            bigram_weight = 0.0 if previous < 0 else 1.0 if previous & 1 else word_weight
+            its_words += word_weight
+            its_bigrams += bigram_weight
+            # Each of the query's words and bigrams can be matched once.
+            position = positions[code]
+            while position and table[_WORD_TAKEN_BY, position] == sentence + 1:
+                position = table[_NEXT_COPY, position]
+            table[_WORD_TAKEN_BY, position] = sentence + 1
+            common_words += word_weight if position else 0.0
+            position = positions[code]
+            while position and (
+                position == 1
+                or table[_CODE, position - 1] != previous
+                or table[_BIGRAM_TAKEN_BY, position] == sentence + 1
+            ):
+                position = table[_NEXT_COPY, position]
+            table[_BIGRAM_TAKEN_BY, position] = sentence + 1
+            common_bigrams += bigram_weight if position else 0.0
+            previous = code
+        if its_words == 0:
+            continue
+        if batch.overlap == BIGRAMS:
+            bound = 2 * common_bigrams / max(own_bigrams + its_bigrams, SLACK)
+        elif batch.overlap == WORDS or own_bigrams * its_bigrams == 0:
+            bound = 2 * common_words / (own_words + its_words)
+        else:
+            both_lengths = (own_words * own_bigrams) ** 0.5 + (its_words * its_bigrams) ** 0.5
+            bound = f_measure(common_words, common_bigrams, both_lengths)
+        if bound >= best[last_place] - SLACK and (bound > 0 or not is_open):
+            hits.append((number, int(segment.rows[sentence]), bound))
+            place = last_place
+            while place >= first_place and best[place] < bound:
+                best[place] = min(best[place - 1], bound) if place > first_place else bound
+                place -= 1
+
+
+HELPERS = (f_measure, signature_bit, _find, _open_query, _close_query, _tally, _reaching, _reaches, _admit)

@@ -1,0 +1,171 @@
+"""A segment: the search index for one run of rows, as flat arrays in a file that is mapped, never loaded."""
+
+import mmap
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import blake2b
+from itertools import count
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iikae.language import CONTENT_MARK
+from iikae.stores.embedded.schema import unpack_tags
+
+# A feature is two word codes: a bigram's, or one of these and a word's.
+CODE_BITS = 21
+UNIGRAM = 1 << CODE_BITS
+ANCHOR = UNIGRAM + 1  # A sentence's anchor is its rarest content word, or 0 if it has none.
+
+_ROW_BITS = 17
+_DENSE_SHARE = 32  # A feature that one sentence in this many has is cheaper to add up from bits than from a list.
+_CHUNK = 1 << 15
+
+
+class Arrays(NamedTuple):
+    vocabulary: NDArray[np.int64]  # Sorted word hashes. A word's code is twice its position, plus 1 for content.
+    words: NDArray[np.int32]  # The sentences end to end, as codes.
+    word_starts: NDArray[np.int32]
+    signatures: NDArray[np.int64]  # For each sentence, `signature_bit` of each content word.
+    features: NDArray[np.int64]  # Sorted.
+    postings: NDArray[np.int32]  # For each feature, the sentences that have it; none for a dense feature.
+    posting_starts: NDArray[np.int32]
+    dense_features: NDArray[np.int64]  # Sorted.
+    dense_bits: NDArray[np.uint8]  # For each of those, `width` bytes; sentence s is bit s // width of byte s % width.
+    rows: NDArray[np.int64]  # Each sentence's row in the database.
+
+
+@lru_cache(maxsize=1 << 16)
+def word_hash(term: str) -> int:
+    """Odd for a content word."""
+    digest = int.from_bytes(blake2b(term.encode(), digest_size=8).digest(), signed=True)
+    return digest & ~1 | (term[-1] == CONTENT_MARK)
+
+
+def signature_bit(code: Any) -> Any:
+    return (code & 1) << (code >> 1) % 63
+
+
+class Segment:
+    def __init__(self, data: mmap.mmap | bytes, layout: dict[str, Any]) -> None:
+        arrays = {name: np.frombuffer(data, *place) for name, place in layout["arrays"].items()}
+        self._sizes = arrays.pop("sizes").reshape(4, -1)
+        self._tag_set_numbers = arrays.pop("tag_sets")
+        self._tag_sets = [set(unpack_tags(packed)) for packed in layout["tag_sets"]]
+        self.arrays = Arrays(**arrays)
+        self.lengths = lru_cache(maxsize=8)(self._lengths)
+
+    def _lengths(self, overlap: str, function_weight: float, tags: tuple[str, ...]) -> NDArray[np.float32]:
+        """Each sentence's share of the score's denominator; infinite where it lacks a tag, and so scores nothing."""
+        light_words, heavy_words, light_bigrams, heavy_bigrams = self._sizes
+        words, bigrams = heavy_words + function_weight * light_words, heavy_bigrams + function_weight * light_bigrams
+        if overlap == "both":  # One word is scored by another formula, so never rule it out by length.
+            lengths = np.where(bigrams > 0, np.sqrt(words * bigrams), -1e9)
+        else:
+            lengths = words if overlap == "words" else bigrams
+        allowed = np.array([tag_set.issuperset(tags) for tag_set in self._tag_sets])
+        return np.where(allowed[self._tag_set_numbers], lengths, np.inf).astype(np.float32)
+
+
+def write_segment(
+    entries: Iterable[tuple[int, str, str]], max_words: int, file: BinaryIO
+) -> tuple[int, int, dict[str, Any]]:
+    """Index (row, terms, tags) until the segment is full. Returns its last row, its word count and its layout."""
+    word_numbers: dict[str, int] = defaultdict(count().__next__)
+    tag_sets: dict[str, int] = defaultdict(count().__next__)
+    rows, lengths, tag_set_numbers, chunks = [], [], [], []
+    pending: list[str] = []
+    total = 0
+    for row, terms, tags in entries:
+        sentence = terms.split()
+        pending += sentence
+        rows.append(row)
+        lengths.append(len(sentence))
+        tag_set_numbers.append(tag_sets[tags])
+        total += len(sentence)
+        if len(pending) > _CHUNK:
+            chunks.append(np.fromiter(map(word_numbers.__getitem__, pending), np.int32, len(pending)))
+            pending = []
+        if total >= max_words or len(rows) == 1 << _ROW_BITS:
+            break
+    chunks.append(np.fromiter(map(word_numbers.__getitem__, pending), np.int32, len(pending)))
+    hashes = np.fromiter(map(word_hash, word_numbers), np.int64, len(word_numbers))
+    vocabulary = np.sort(hashes)
+    words = (2 * vocabulary.searchsorted(hashes) + (hashes & 1)).astype(np.int32)[np.concatenate(chunks)]
+    arrays = _invert(words, np.array(lengths))
+    arrays.update(vocabulary=vocabulary, rows=np.array(rows, np.int64), tag_sets=np.array(tag_set_numbers, np.int32))
+    places = {}
+    for name, array in arrays.items():
+        file.write(bytes(-file.tell() % 64))
+        places[name] = (array.dtype.str, array.size, file.tell())
+        file.write(array.ravel().data)
+    return rows[-1], total, {"arrays": places, "tag_sets": list(tag_sets)}
+
+
+def _invert(words: NDArray[np.int32], lengths: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+    size = len(lengths)
+    owners = np.arange(size, dtype=np.int32).repeat(lengths)
+    content = (words & 1).astype(bool)
+    joined = owners[1:] == owners[:-1]
+    heavy = content[1:] | content[:-1]
+    kinds = (owners[~content], owners[content], owners[1:][joined & ~heavy], owners[1:][joined & heavy])
+    sizes = np.array([np.bincount(kind, minlength=size) for kind in kinds], np.int32)
+
+    content_words, content_owners = words[content].astype(np.int64), owners[content]
+    signatures = np.zeros(size, np.int64)
+    np.bitwise_or.at(signatures, content_owners, signature_bit(content_words))
+    anchors = np.full(size, 1 << 62)
+    np.minimum.at(anchors, content_owners, np.bincount(content_words)[content_words] << CODE_BITS | content_words)
+
+    width = (size + 7) // 8
+    # In the order of their features, and one kind at a time to keep the temporary arrays small.
+    groups = (
+        _post(words[:-1][joined], words[1:][joined], owners[1:][joined], width),
+        _post(UNIGRAM, words, owners, width),
+        _post(ANCHOR, anchors & (1 << CODE_BITS) - 1, np.arange(size), width, keep_lists=True),
+    )
+    features, counts, postings, dense_features, dense_bits = map(np.concatenate, zip(*groups, strict=True))
+    return {
+        "words": words,
+        "word_starts": _starts(lengths),
+        "sizes": sizes,
+        "signatures": signatures,
+        "features": features,
+        "postings": postings,
+        "posting_starts": _starts(counts),
+        "dense_features": dense_features,
+        "dense_bits": dense_bits,
+    }
+
+
+def _post(
+    first: Any, second: NDArray[Any], owners: NDArray[Any], width: int, keep_lists: bool = False
+) -> tuple[NDArray[Any], ...]:
+    keys = np.left_shift(first, CODE_BITS, dtype=np.int64) | second
+    keys <<= _ROW_BITS
+    keys |= owners
+    keys.sort()
+    keys = keys[_run_starts(keys)]
+    postings = (keys & (1 << _ROW_BITS) - 1).astype(np.int32)
+    keys >>= _ROW_BITS
+    starts = np.flatnonzero(_run_starts(keys))
+    features, counts = keys[starts], np.diff(starts, append=len(keys))
+    dense = counts > (len(keys) if keep_lists else max(8 * width // _DENSE_SHARE, 8))
+    bits = np.zeros((dense.sum(), width), np.uint8)
+    for column, start, number in zip(bits, starts[dense], counts[dense], strict=True):
+        flags = np.zeros(8 * width, np.uint8)
+        flags[postings[start : start + number]] = 1
+        column |= np.bitwise_or.reduce(flags.reshape(8, width) << np.arange(8, dtype=np.uint8)[:, None])
+    return features, np.where(dense, 0, counts), postings[~dense.repeat(counts)], features[dense], bits.ravel()
+
+
+def _run_starts(values: NDArray[np.int64]) -> NDArray[np.bool_]:
+    starts = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def _starts(lengths: NDArray[Any]) -> NDArray[np.int32]:
+    return np.concatenate(([0], lengths.cumsum())).astype(np.int32)
