@@ -73,7 +73,9 @@ class Indexer:
         if replace:
             return wanted
         if code != manifest.language:
-            raise StoreError(f"{location} holds {manifest.language} sentences, not {code}; use another store for {code}")
+            raise StoreError(
+                f"{location} holds {manifest.language} sentences, not {code}; use another store for {code}"
+            )
         if wanted.lexicon != manifest.lexicon:
             raise StoreError(f"{location} was built with other synonyms or terms; change them with: iikae reindex")
         return manifest.load_language(location)
@@ -109,7 +111,9 @@ class Indexer:
         def analyze(entries: Iterator[Entry]) -> Iterator[list[Record]]:
             for batch in self._analyzed(entries, language, (), report, progress):
                 if report.skipped:
-                    raise StoreError(f"a stored sentence cannot be analysed ({report.examples[0].reason}); nothing changed")
+                    raise StoreError(
+                        f"a stored sentence cannot be analysed ({report.examples[0].reason}); nothing changed"
+                    )
                 yield batch
 
         return self.store.rebuild(Manifest.of(language), analyze)

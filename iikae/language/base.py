@@ -69,6 +69,10 @@ class Sentence(ABC):
     def meaning(self) -> Meaning:
         """Worked out on first use, then kept."""
 
+    def to_json(self) -> dict[str, object]:
+        words = [{"surface": word.surface, "form": word.form, "content": word.content} for word in self.words]
+        return {"text": self.text, "words": words}
+
 
 class Language(ABC):
     """Safe to share between threads."""

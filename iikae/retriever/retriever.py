@@ -65,6 +65,11 @@ class Retriever:
         with self._finder() as finder:
             return finder.language
 
+    def check(self) -> None:
+        """Raise StoreError now if the store cannot be queried."""
+        with self._finder():
+            pass
+
     def retrieve(self, text: str, top: int = 5) -> Result:
         """The substitute for a text, and its `top` best matches."""
         return self._logged_results([text], _checked_top(top))[0]
@@ -112,7 +117,9 @@ class Retriever:
         with self._finder() as finder:
             sentences = _analyze(texts, finder.language)[0]
             substitutes = finder.substitutes(list(sentences.values()))
-            found = {sentence.text: text for sentence, text in zip(sentences.values(), substitutes, strict=True) if text}
+            found = {
+                sentence.text: text for sentence, text in zip(sentences.values(), substitutes, strict=True) if text
+            }
             passages = self._passages((s for s in sentences.values() if s.text not in found), finder.language)
             if passages:
                 parts = _analyze([piece.strip() for _, pieces in passages for piece in pieces], finder.language)[0]

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from iikae.errors import SentenceError
-from iikae.language import CONTENT_MARK, DEFAULT_LANGUAGE, Language, Meaning, Sentence, load_language
+from iikae.language import CONTENT_MARK, Language, Meaning, Sentence
 from iikae.language.placeholders import placeholders
-from iikae.retriever.diff import word_diff
-from iikae.retriever.results import ACCEPTED, INVALID, NO_MATCH, Comparison, Verdict
+from iikae.retriever.results import ACCEPTED, NO_MATCH, Verdict
 from iikae.retriever.settings import Settings
-from iikae.retriever.similarity import similarity
 from iikae.stores.base import Candidate
 
 SAME_MEANING = Verdict(ACCEPTED, "says the same thing")
@@ -53,20 +50,3 @@ def _filter_content_words(terms: list[str], candidate_terms: list[str], settings
     passes = {"either": misses_few or shares_enough, "missing": misses_few, "common": shares_enough, "none": True}
     counts = f"shares {common} of the input's {len(wanted)} content words"
     return Verdict(ACCEPTED, counts) if passes[settings.filter] else Verdict("filter", f"misses {missing} and {counts}")
-
-
-def compare(
-    input: str, candidate: str, lang: str | Language = DEFAULT_LANGUAGE, preset: str | Settings = "safe"
-) -> Comparison:
-    """The score and verdict that `Retriever` would give this candidate. To use a lexicon, pass a Language."""
-    language = load_language(lang) if isinstance(lang, str) else lang
-    settings = Settings.of(preset)
-    try:
-        sentence, other = language.analyze(input), language.analyze(candidate)
-    except SentenceError as error:
-        return Comparison(input, candidate, 0.0, INVALID, str(error))
-    score = float(similarity(sentence.terms, [other.terms], settings.measure, settings.function_weight)[0])
-    missing = missing_words(sentence.terms, other.terms)
-    common = [word for word in content_words(sentence.terms) if word not in missing]
-    verdict = judge(sentence, Candidate.of(other), language, settings)
-    return Comparison(input, candidate, score, *verdict, missing, common, word_diff(sentence, other))

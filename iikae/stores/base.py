@@ -1,7 +1,7 @@
 """What both stores do: keep entries and recall shortlists. They never decide what is a substitute."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -128,6 +128,7 @@ class Snapshot(ABC):
     """One version of a corpus. With `tags`, every method sees only the entries that carry all of them."""
 
     manifest: Manifest
+    version: Hashable = None  # Another value after every change to the corpus; None if the store cannot tell.
 
     @abstractmethod
     def with_keys(self, keys: Sequence[int], tags: tuple[str, ...]) -> list[list[Candidate]]:

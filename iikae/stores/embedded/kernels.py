@@ -169,7 +169,14 @@ def _reaches(tally: Any, length: Any, own_length: Any, rate: Any) -> Any:
 
 
 def _admit(
-    segment: Arrays, batch: Batch, number: int, table: Array, positions: Array, suspects: Array, is_open: bool, hits: Hits
+    segment: Arrays,
+    batch: Batch,
+    number: int,
+    table: Array,
+    positions: Array,
+    suspects: Array,
+    is_open: bool,
+    hits: Hits,
 ) -> None:
     """Work out each suspect's bound, and keep those that are among the best."""
     words, starts, best, light = segment.words, segment.word_starts, batch.best, batch.function_weight

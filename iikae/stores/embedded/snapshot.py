@@ -48,7 +48,7 @@ class Version:
 class EmbeddedSnapshot(Snapshot):
     def __init__(self, db: sqlite3.Connection, version: Version) -> None:
         self._db, self._version = db, version
-        self.manifest = version.manifest
+        self.manifest, self.version = version.manifest, version.name
 
     def with_keys(self, keys: Sequence[int], tags: tuple[str, ...]) -> list[list[Candidate]]:
         tagged, tag_values = schema.tag_condition(tags)
@@ -79,7 +79,9 @@ class EmbeddedSnapshot(Snapshot):
         rows, ceilings = search_segments(self._version.segments, queries, search)
         select = "SELECT row, text, terms, meaning FROM json_each(?) CROSS JOIN entries WHERE row = value"
         wanted = str(list(set().union(*rows)))
-        stored = {row: Candidate(text, terms, meaning) for row, text, terms, meaning in self._db.execute(select, (wanted,))}
+        stored = {
+            row: Candidate(text, terms, meaning) for row, text, terms, meaning in self._db.execute(select, (wanted,))
+        }
         return [Shortlist([stored[row] for row in own], ceiling) for own, ceiling in zip(rows, ceilings, strict=True)]
 
     def entries_of(self, texts: Sequence[str], tags: tuple[str, ...]) -> dict[str, list[tuple[str, Entry]]]:
@@ -95,11 +97,15 @@ class EmbeddedSnapshot(Snapshot):
     def scan(self, tags: tuple[str, ...] = ()) -> Iterator[Entry]:
         tagged, tag_values = schema.tag_condition(tags)
         self._db.execute("PRAGMA mmap_size = 0")  # Mapped pages would count as memory that grows with the corpus.
-        for row in self._db.execute(f"SELECT {schema.ENTRY_COLUMNS} FROM entries WHERE 1{tagged} ORDER BY id", tag_values):
+        for row in self._db.execute(
+            f"SELECT {schema.ENTRY_COLUMNS} FROM entries WHERE 1{tagged} ORDER BY id", tag_values
+        ):
             yield schema.entry_of(*row)
 
     def census(self) -> Census:
-        sentences, entries = self._db.execute("SELECT count(DISTINCT substr(id, 1, 8)), count(*) FROM entries").fetchone()
+        sentences, entries = self._db.execute(
+            "SELECT count(DISTINCT substr(id, 1, 8)), count(*) FROM entries"
+        ).fetchone()
         tags: Counter[str] = Counter()
         for packed, count in self._db.execute("SELECT tags, count(*) FROM entries WHERE tags != '' GROUP BY tags"):
             tags.update(dict.fromkeys(schema.unpack_tags(packed), count))

@@ -169,7 +169,12 @@ class EmbeddedStore(Store):
             db = self._connect(create=True)
             try:
                 self._has_tables(db)
-                for pragma in ("busy_timeout = 500", "journal_mode = WAL", "synchronous = FULL", "secure_delete = FAST"):
+                for pragma in (
+                    "busy_timeout = 500",
+                    "journal_mode = WAL",
+                    "synchronous = FULL",
+                    "secure_delete = FAST",
+                ):
                     db.execute(f"PRAGMA {pragma}")
                 db.execute(f"PRAGMA cache_size = -{_WRITE_CACHE_KIB}")
                 db.execute("BEGIN IMMEDIATE")

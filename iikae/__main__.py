@@ -1,0 +1,3 @@
+from iikae.cli import main
+
+main()
