@@ -1,7 +1,10 @@
 """What the benchmarks share: reading a corpus, timing, and the peers."""
 
 import gzip
+import sys
 import time
+
+IIKAE = [sys.executable, "-m", "iikae"]
 
 
 def read_lines(path):
@@ -18,6 +21,19 @@ def best_seconds(function, repeats=3, clock=time.perf_counter):
         function()
         best = min(best, clock() - started)
     return best
+
+
+def sudachi_alone():
+    """The floor: a function that tokenises texts and reads nothing of the result."""
+    from sudachipy import Dictionary
+
+    tokenize = Dictionary().tokenizer().tokenize
+
+    def tokenize_all(texts):
+        for text in texts:
+            tokenize(text)
+
+    return tokenize_all
 
 
 def bare_tokenizer(lang):

@@ -64,6 +64,8 @@ def _print_version(wanted: bool) -> None:
 
 
 def _iikae(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", is_eager=True, callback=_print_version, help="Show the version.")
+    ] = False,
 ) -> None:
     """Find a sentence that says the same thing and translates well, and have that translated."""

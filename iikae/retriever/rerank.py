@@ -1,13 +1,13 @@
 """The one reranker: orders shortlists from either store, and asks for more until the order is provably right."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from iikae.errors import UsageError
 from iikae.retriever.settings import WEIGHTED_MEASURES, Settings
-from iikae.retriever.similarity import Packed, score_pairs
+from iikae.retriever.similarity import METEOR_RECALL_WEIGHT, Packed, score_pairs
 from iikae.stores.base import COMPLETE, Candidate, Query, Search, Snapshot
 
 _GROWTH = 4
@@ -18,6 +18,13 @@ _OVERLAPS: dict[str, Literal["both", "words", "bigrams"]] = {
     "set": "words",
     "dice1": "words",
     "dice2": "bigrams",
+    "dice3": "bigrams",
+    "meteor": "words",
+}
+# The most that these can score, given that bound and the input's length. The others score at most the bound itself.
+_LOOSER_BOUNDS: dict[str, Callable[[float, int], float]] = {
+    "dice3": lambda bound, words: bound * (words + 1) / max(words - 1, 1),
+    "meteor": lambda bound, words: bound / (METEOR_RECALL_WEIGHT * bound + (1 - METEOR_RECALL_WEIGHT) * (2 - bound)),
 }
 
 
@@ -63,6 +70,7 @@ def top_matches(
 ) -> list[list[Scored]]:
     """Exactly the first `top` that scoring every stored sentence would give."""
     rankings: list[list[Scored]] = [[] for _ in inputs]
+    looser = _LOOSER_BOUNDS.get(settings.measure)
     pending = {number: Query(terms, top) for number, terms in enumerate(inputs) if terms}
     while pending:
         queries = list(pending.values())
@@ -73,7 +81,8 @@ def top_matches(
             best = ranking[:top]
             rankings[number] = [match for match in best if match.score > 0] if search.allow_additional else best
             last = best[-1].score if len(best) == top else COMPLETE
-            if shortlist.ceiling != COMPLETE and last <= shortlist.ceiling:
-                unsettled[number] = Query(query.terms, query.size * _GROWTH, max(last, 0.0))
+            ceiling = shortlist.ceiling
+            if ceiling != COMPLETE and last <= (looser(ceiling, len(query.terms)) if looser else ceiling):
+                unsettled[number] = Query(query.terms, query.size * _GROWTH, 0.0 if looser else max(last, 0.0))
         pending = unsettled
     return rankings

@@ -17,7 +17,7 @@ Floats = NDArray[np.float64]
 
 # Rounded, so that scores that are equal on paper tie however the arithmetic fell.
 _DIGITS = 12
-_METEOR_RECALL_WEIGHT, _METEOR_PENALTY, _METEOR_EXPONENT = 0.9, 0.5, 3
+METEOR_RECALL_WEIGHT, _METEOR_PENALTY, _METEOR_EXPONENT = 0.9, 0.5, 3
 
 
 class Packed(NamedTuple):
@@ -53,29 +53,44 @@ def score_pairs(sentences: Packed, partners: Ints, measure: Measure, function_we
     weights = np.array([function_weight if measure in WEIGHTED_MEASURES else 1.0, 1.0])
     size, common = (grams.sizes() @ weights).T, (grams.common() @ weights).T
     total = size + size[:, partners]
-    word_set = _ratio(2 * common[0], total[0])
+    word_set = dice(common[0], total[0])
     if measure == "ngram":
         lengths = np.sqrt(size[0] * size[1])
         has_bigrams = lengths * lengths[partners] > 0
         both = f_measure(common[0], common[1], np.where(has_bigrams, lengths + lengths[partners], 1.0))
         score = np.where(has_bigrams, both, word_set)
     elif measure == "sequence":
-        score = _ratio(2 * _heaviest_subsequences(sentences, partners, weights), total[0])
+        score = dice(_heaviest_subsequences(sentences, partners, weights), total[0])
     elif measure == "cosine":
         products, squares = grams.unigram_products()
-        score = _ratio(products, np.sqrt(squares * squares[partners]))
+        score = cosine(products, squares[partners], squares)
     elif measure == "meteor":
-        mean = _ratio(common[0], _METEOR_RECALL_WEIGHT * size[0][partners] + (1 - _METEOR_RECALL_WEIGHT) * size[0])
-        # Each shared bigram joins two aligned words into one chunk.
-        chunks = np.maximum(common[0] - common[1], 1)
-        score = mean * (1 - _METEOR_PENALTY * np.minimum(_ratio(chunks, common[0]), 1) ** _METEOR_EXPONENT)
+        score = meteor(common[0], common[1], size[0][partners], size[0])
     else:
         order = {"set": 0, "dice1": 0, "dice2": 1, "dice3": 2}[measure]
-        score = _ratio(2 * common[order], total[order])
+        score = dice(common[order], total[order])
     return Scores(score.round(_DIGITS), word_set.round(_DIGITS))
 
 
-def _ratio(part: Floats, whole: Floats) -> Floats:
+# From overlap to score. Phrase-based translation compiles these, and calls them with single numbers.
+
+
+def dice(common: Floats, total: Floats) -> Floats:
+    return ratio(2 * common, total)
+
+
+def cosine(products: Floats, input_squares: Floats, candidate_squares: Floats) -> Floats:
+    return ratio(products, np.sqrt(input_squares * candidate_squares))
+
+
+def meteor(words: Floats, bigrams: Floats, input_size: Floats, candidate_size: Floats) -> Floats:
+    mean = ratio(words, METEOR_RECALL_WEIGHT * input_size + (1 - METEOR_RECALL_WEIGHT) * candidate_size)
+    # Each shared bigram joins two aligned words into one chunk.
+    chunks = np.maximum(words - bigrams, 1)
+    return mean * (1 - _METEOR_PENALTY * np.minimum(ratio(chunks, words), 1) ** _METEOR_EXPONENT)
+
+
+def ratio(part: Floats, whole: Floats) -> Floats:
     """Where the whole is 0 so is the part, and the ratio is 0."""
     return part / np.maximum(whole, 1e-300)
 

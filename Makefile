@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+EVERY_EXTRA := bench,dev,eval,opensearch,report,serve,smt
+DEMO := demo.iikae
+
+.PHONY: demo test lint bench
+
+demo: $(VENV)/.core
+	$(BIN)/iikae index examples/phrasebook.tsv --store $(DEMO) --replace
+	$(BIN)/iikae retrieve --input examples/inputs.txt --store $(DEMO) --top 1
+	$(BIN)/iikae translate --input examples/inputs.txt --store $(DEMO) --engine ebmt:$(DEMO) --explain
+
+test: $(VENV)/.everything
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.everything
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+# For example: make bench ARGS="--corpus sentences.txt --inputs inputs.txt"
+bench: $(VENV)/.everything
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(VENV)/.core: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.everything: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --no-compile --editable '.[$(EVERY_EXTRA)]'
+	touch $@ $(VENV)/.core
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)

@@ -1,0 +1,44 @@
+"""Runs the benchmarks of the embedded store on any corpus, and prints the tables of docs/benchmarks.md."""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import indexing, quality, report, retrieval
+from benchmarks.common import read_lines
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--corpus", nargs="+", default=[EXAMPLES / "phrasebook.tsv"], help="text or TSV files")
+    parser.add_argument("--inputs", default=EXAMPLES / "inputs.txt")
+    parser.add_argument("--lang", default="ja")
+    parser.add_argument("--sizes", nargs="+", type=int, default=[], help="also try the corpus's first N sentences")
+    parser.add_argument("--pairs", nargs="+", default=[], help="labelled pairs, for the quality of the top hits")
+    parser.add_argument("--plot", help="where to draw the plot")
+    arguments = parser.parse_args()
+
+    texts = list(dict.fromkeys(text for path in arguments.corpus for text in read_lines(path)))
+    inputs, lang, figures = read_lines(arguments.inputs), arguments.lang, {}
+    for size in sorted({min(size, len(texts)) for size in (*arguments.sizes, len(texts))}):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            (folder / "corpus.txt").write_text("\n".join(texts[:size]), encoding="utf-8")
+            figures[size] = indexing.measure(folder / "corpus.txt", folder / "store", lang)
+            figures[size] |= retrieval.in_process(folder / "store", texts[:size], inputs, lang)
+            figures[size] |= retrieval.command_line(folder / "store", inputs, lang, folder)
+        print(size, json.dumps(figures[size]), file=sys.stderr)
+    print(report.speed_table(figures))
+    if arguments.plot:
+        report.plot(figures, arguments.plot)
+    if arguments.pairs:
+        with tempfile.TemporaryDirectory() as name:
+            print("\n" + report.quality_table(quality.top_hits(arguments.pairs, lang, Path(name))))
+
+
+if __name__ == "__main__":
+    main()
