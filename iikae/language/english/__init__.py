@@ -1,42 +1,80 @@
-"""English."""
-
-import re
-from functools import cached_property
+"""English. docs/english.md describes the rules."""
 
 import simplemma
 
-from iikae.language.base import CONTENT_MARK, Difference, Language, Meaning, Sentence, Word
+from iikae.language.base import CONTENT_MARK, Difference, Language, Lexicon, Meaning, Sentence, Word
+from iikae.language.english.contrast import contrast
+from iikae.language.english.meaning import meaning_of
+from iikae.language.english.numerals import join_numerals
+from iikae.language.english.phrases import ProtectedTerms, Synonyms, join_compounds, join_phrasal_verbs
+from iikae.language.english.rewriting import Rules
+from iikae.language.english.tokens import Line, split_sentences, tokenize
+from iikae.language.english.vocabulary import LISTS
 
-_FUNCTION = {"a", "an", "the", "be", "do", "to", "of", "in", "on", "at", "for", "from", "with", "and", "or", "not"}
+_VERSION = 1  # Raise it when a change to the code analyses some text differently.
+_SPEECH = Rules("speech")
 
 
 class EnglishSentence(Sentence):
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.terms = [word.form + CONTENT_MARK * word.content for word in self.words]
+    __slots__ = ("_language", "_meaning", "_tokens")
 
-    @cached_property
+    def __init__(self, text: str, language: "English") -> None:
+        self.text, self._language = text, language
+        self._meaning: Meaning | None = None
+        line = language.read(text)
+        self._tokens = line.tokens.copy()
+        join_phrasal_verbs(line)
+        self.terms = [word.term for word in line.tokens if word.term]
+
+    @property
     def words(self) -> list[Word]:
-        forms = ((found, simplemma.lemmatize(found[0], "en").lower()) for found in re.finditer(r"\w+", self.text))
-        return [Word(found[0], form, form not in _FUNCTION, found.start()) for found, form in forms]
+        line = self._language.read(self.text, with_spans=True)
+        join_phrasal_verbs(line)
+        return [
+            Word(self.text[start:end], word.lemma, word.term.endswith(CONTENT_MARK), start, number=word.number)
+            for word, (start, end) in zip(line.tokens, line.spans or (), strict=True)
+            if word.term
+        ]
 
-    @cached_property
+    @property
     def meaning(self) -> Meaning:
-        key = " ".join(re.findall(r"\w+|\S", self.text.lower().rstrip(".! ")))
-        return Meaning(key, key, "")
+        if self._meaning is None:
+            self._meaning = meaning_of(self.text, self._tokens, self._language.synonyms)
+        return self._meaning
 
 
 class English(Language):
     code = "en"
     joiner = " "
-    dictionary = f"simplemma {simplemma.__version__}"
-    rules = "0"
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__(lexicon)
+        self.synonyms = Synonyms(lexicon)
+        self._protected = ProtectedTerms(lexicon.protected)
+        self._rules = LISTS.fingerprint(_VERSION)
+
+    @property
+    def dictionary(self) -> str:
+        return f"simplemma {simplemma.__version__}"
+
+    @property
+    def rules(self) -> str:
+        return self._rules
+
+    def read(self, text: str, with_spans: bool = False) -> Line:
+        """The steps that a text's words and its meaning have in common."""
+        line = tokenize(text, with_spans)
+        self._protected.join(line)
+        join_compounds(line)
+        join_numerals(line)
+        _SPEECH.apply(line)
+        return line
 
     def _analyze(self, text: str) -> Sentence:
-        return EnglishSentence(text)
+        return EnglishSentence(text, self)
 
     def split(self, text: str) -> list[str]:
-        return re.split(r"(?<=[.?!] )(?=[A-Z])", text)
+        return split_sentences(text)
 
     def difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
-        return None if original.key == candidate.key else Difference("content", "the words differ")
+        return None if original.key == candidate.key else contrast(original.key, candidate.key)

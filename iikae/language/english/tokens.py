@@ -1,0 +1,132 @@
+"""Text to tokens, and text to sentences."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from iikae.language.english.vocabulary import CACHE_SIZE, LISTS, VERBATIM, Token, normal_form, token
+from iikae.language.placeholders import PLACEHOLDER
+
+Span = tuple[int, int]
+EDGE = token(".")
+
+# One character for one, so that offsets hold.
+_PLAIN = {
+    **{wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)},
+    **str.maketrans("‘’ʼ´“”„‐‑−–。、￥￡\u200b\ufeff", "''''\"\"\"----.,¥£  "),
+}
+_ABBREVIATIONS = "|".join(sorted(LISTS.words("abbreviations")))
+_ABBREVIATION = rf"(?:(?i:{_ABBREVIATIONS})\.|(?:[A-Za-z]\.){{2,}}|[A-HJ-Z]\.)"
+_LETTER = r"[\w\u00ad\u0300-\u036f\u0900-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e]"  # \w leaves out combining marks.
+_PIECE = re.compile(
+    rf"""(?P<verbatim> {PLACEHOLDER.pattern}
+           | (?:https?://|www\.)\S*[\w/] | \w[\w.+-]{{0,63}}@\w[\w.-]*\w | \w*_\w* | (?<!\w)--?[A-Za-z][\w-]* )
+      | (?P<abbreviation> {_ABBREVIATION}(?!\w) )
+      | (?P<number> (?:(?<![\w.,)%-])-)?(?:[0-9]+(?:[.,:/][0-9]+)*|(?<![\w.])\.[0-9]+)(?:st|nd|rd|th)?(?![\w]|-[^\W\d])
+           | [0-9]+(?:[.,:][0-9]+)*(?=(?i:[ap]\.?m|k[mg]|[cm]m|m[gl]|g|lbs?|oz|yen)\b) )
+      | (?P<word> {_LETTER}+(?:[-'.]{_LETTER}+)* )
+      | (?P<pause> (?:\.{{3,}}|…)(?!\d) )
+      | (?P<end> (?:[.?!]{{0,20}}[?!]|(?<!\.)\.)(?=["')\]]*$) )
+      | .""",
+    re.VERBOSE,
+)
+_CLITIC = re.compile(r"(?i)(.+?)(n't|'(?:s|d|ll|re|ve|m))")
+_CONTRACTIONS = {written: full.split() for written, full in LISTS.rows("contractions")}
+_HESITATION = re.compile(r"(?!(?:um|ah|er|err)$)(?:u+[hm]+|e+r+m*|e+h+m+|a+h+|h+m+|mmm+)")  # See speech.tsv too.
+_SENTENCE_END = re.compile(r"""(?<![.?!])(?:[.?!]*[?!]|\.)["”'’)\]]*\s+(?=\S)""")
+_ENDS_IN_ABBREVIATION = re.compile(rf"(?:(?<![\w']){_ABBREVIATION}|^\s*\d+\.)$")
+_NUMBER_SIGN = re.compile(r"\b[Nn]o\.(?= ?\d)")
+
+
+class Line:
+    """Tokens between two sentence edges and, if wanted, where each stands in the text."""
+
+    __slots__ = ("spans", "tokens")
+
+    def __init__(self, tokens: list[Token], spans: list[Span] | None = None) -> None:
+        self.tokens, self.spans = tokens, spans
+
+    def replace(self, start: int, end: int, tokens: Sequence[Token]) -> None:
+        self.tokens[start:end] = tokens
+        if self.spans is not None:
+            self.spans[start:end] = [(self.spans[start][0], self.spans[end - 1][1])] * len(tokens)
+
+
+def tokenize(text: str, with_spans: bool = False) -> Line:
+    if not text.isascii():
+        text = text.translate(_PLAIN)
+    if "{" in text:
+        text = PLACEHOLDER.sub(lambda found: found[0].replace(" ", "."), text)
+    if "o." in text:
+        text = _NUMBER_SIGN.sub("№  ", text)
+    chunks = text.split()
+    shouted = text.isupper() and len(chunks) > 2
+    tokens = [EDGE]
+    spans = [(0, 0)]
+    end = 0
+    for chunk in chunks:
+        found, places = _read_chunk(chunk, "EDGE" in tokens[-1].tags, shouted)
+        tokens += found
+        if with_spans:
+            start = text.index(chunk, end)
+            end = start + len(chunk)
+            spans += [(start + first, start + last) for first, last in places]
+    if len(tokens) == 1 or "EDGE" not in tokens[-1].tags:
+        tokens.append(EDGE)
+        spans.append((end, end))
+    return Line(tokens, spans if with_spans else None)
+
+
+@lru_cache(maxsize=CACHE_SIZE)
+def _read_chunk(chunk: str, opens_sentence: bool, shouted: bool) -> tuple[tuple[Token, ...], tuple[Span, ...]]:
+    """The tokens of a stretch without spaces, and their places in it."""
+    tokens, spans = [], []
+    for piece in _PIECE.finditer(chunk):
+        start = piece.start()
+        for forms, written in _read_piece(piece[0], piece.lastgroup, opens_sentence, shouted):
+            tokens += [token(form, written) for form in forms]
+            spans += [(start, start + len(written))] * len(forms)
+            start += len(written)
+        opens_sentence = opens_sentence and not piece.lastgroup
+    return tuple(tokens), tuple(spans)
+
+
+def _read_piece(written: str, kind: str | None, opens_sentence: bool, shouted: bool) -> list[tuple[list[str], str]]:
+    """Its parts, each as forms and the text that they stand for."""
+    if kind == "verbatim":
+        return [([VERBATIM + written], written)]
+    if kind == "pause":
+        return [([","], written)]
+    if kind == "end":
+        return [(["?" if "?" in written else written[-1]], written)]
+    if kind in (None, "number"):
+        # In the middle of a chunk ("!=", "a?b") these marks end no sentence.
+        return [([f"<{written}>" if written in ".?!" else _CONTRACTIONS.get(written, [written])[0]], written)]
+    word = (written.lower() if shouted else written).replace("\u00ad", "")
+    if kind == "abbreviation":
+        word = word.replace(".", "").upper() if word.count(".") > 1 else word[:-1]
+    if (word.islower() or word[1:].islower()) and (full := _CONTRACTIONS.get(word.lower())):
+        return [(full, written)]
+    if clitic := _CLITIC.fullmatch(word):
+        ending = clitic[2].lower()
+        stem = _read_piece(written[: -len(ending)], "word", opens_sentence, shouted) if word.count("'") < 4 else None
+        if stem:
+            return [*stem, (_CONTRACTIONS.get(ending, [ending]), written[-len(ending) :])]
+    if _HESITATION.fullmatch(word[0].lower() + word[1:] if word else ""):
+        return [(["<um>"], written)]
+    return [([normal_form(word or written, opens_sentence)], written)]
+
+
+def split_sentences(text: str) -> list[str]:
+    pieces = []
+    start = counted = quotes = 0
+    for found in _SENTENCE_END.finditer(text):
+        end, stop = found.end(), found.start() + 1
+        quotes += sum(text.count(mark, counted, end) for mark in '"“”')
+        counted = end
+        abbreviated = _ENDS_IN_ABBREVIATION.search(text[max(start, stop - 12) : stop])
+        quotation_goes_on = text[end].islower() and found[0].rstrip()[-1] not in ".?!"
+        if not (quotes % 2 or abbreviated or quotation_goes_on or _NUMBER_SIGN.match(text, max(stop - 3, 0))):
+            pieces.append(text[start:end])
+            start = end
+    return [*pieces, text[start:]]

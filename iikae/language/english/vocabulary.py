@@ -1,0 +1,135 @@
+"""What is known about each word on its own: its lemma, its inflection and its classes."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from functools import lru_cache
+from pathlib import Path
+
+from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
+
+from iikae.language.base import CONTENT_MARK
+from iikae.language.wordlists import WordLists
+
+LISTS = WordLists(Path(__file__).parent / "data")
+CACHE_SIZE = 1 << 16
+VERBATIM = "="  # Opens the form of a protected term, a placeholder or an address.
+
+_DICTIONARY = LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary("en")  # The quickest to load; look-ups are cached here.
+_LEMMAS = {word: row[0] for row in LISTS.rows("lemmas") for word in row}
+_SPELLINGS = LISTS.heads("spellings")
+_BRITISH = re.compile(r"(?<=...)our|(?<=....)(?<!pr|rt|rc|om|ch)is(?=e[drs]?$|ing$|ations?$)")
+_NUMERAL = re.compile(r"(-?\d+(?:\.\d+)?)(?:st|nd|rd|th|:\d\d)?(?:_([a-z]+))?")
+_INFLECTED = re.compile(r"(.+)\+(s|ed|ing)")
+
+
+def _read_classes() -> dict[str, set[str]]:
+    classes = defaultdict(set)
+    for names, *words in LISTS.rows("classes"):
+        for word in " ".join(words).split():
+            classes[word].update(names.split())
+    return dict(classes)
+
+
+_CLASSES = _read_classes()
+# The dictionary takes some of these for nouns ("smoking", "closing").
+_GERUNDS = {
+    f"{verb.removesuffix('e')}ing": verb
+    for verb, classes in _CLASSES.items()
+    if not classes.isdisjoint(("VERB", "FAVOR", "CHORE", "LEAVE")) and len(verb) > 3
+}
+
+
+class Token:
+    """A word or a mark. Its form keeps its inflection, so two sentences with equal forms say the same.
+
+    Its tags are what rules match: the form, "~" and the lemma, and the names of its classes.
+    """
+
+    __slots__ = ("form", "inflection", "lemma", "number", "tags", "term", "written")
+
+    def __init__(self, form: str, written: str) -> None:
+        self.form, self.written = form, written
+        self.lemma, self.inflection = form, ""
+        self.number: str | None = None
+        tags = set(_CLASSES.get(form, ()))
+        if form.startswith(VERBATIM) and form != VERBATIM:
+            self.lemma = form[1:].rstrip(CONTENT_MARK) or "_"
+            tags = {"WORD", "NAME"}
+        elif numeral := _NUMERAL.fullmatch(form):
+            self.number = numeral[1]
+            tags = {"NUMBER", _numeral_class(form, numeral[2])}
+        elif "MARK" in tags or not any(map(str.isalnum, form)):
+            tags |= {form, "SYMBOL" if unicodedata.category(form[0])[0] == "S" and "MARK" not in tags else "MARK"}
+        else:
+            tags |= self._word_tags("CLOSED" in tags)
+        self.tags = frozenset(tags)
+        self.term = "" if "MARK" in tags else self.lemma + CONTENT_MARK * tags.isdisjoint(("FUNCTION", "SYMBOL"))
+
+    def _word_tags(self, closed: bool) -> set[str]:
+        word = self.form.lower()
+        if word != self.form:
+            self.lemma = word if self.form.istitle() else self.form
+            return {"WORD", "NAME"}
+        self.lemma, self.inflection = (_LEMMAS.get(word, word), "") if closed else _lemma_and_inflection(word)
+        tags = {word, f"~{self.lemma}", *_CLASSES.get(f"~{self.lemma}", ())}
+        if not closed:
+            tags |= {"WORD", self.inflection.upper() or "BARE"}
+            if not is_common_word(self.lemma.rpartition("_")[2]):
+                tags.add("NAME")
+        return tags
+
+    def __repr__(self) -> str:
+        return f"Token({self.form!r})"
+
+
+@lru_cache(maxsize=CACHE_SIZE)
+def token(form: str, written: str = "") -> Token:
+    return Token(form, written or form)
+
+
+def _numeral_class(form: str, unit: str | None) -> str:
+    if ":" in form:
+        return "CLOCK"
+    if unit:
+        return "MONEY" if "CURRENCY" in _CLASSES.get(unit, ()) else "MEASURE"
+    return "ORDINAL" if form[-1].isalpha() else "COUNT"
+
+
+def _lemma_and_inflection(word: str) -> tuple[str, str]:
+    if inflected := _INFLECTED.fullmatch(word):
+        return inflected[1], inflected[2]
+    modifiers, joint, head = word.rpartition("_")
+    lemma = _LEMMAS.get(head) or _GERUNDS.get(head) or _DICTIONARY.get(head, head).lower()
+    # The dictionary also leads from "cheaper" to "cheap" and from one spelling to another; those are not inflections.
+    if lemma == head or not (lemma.isalpha() and head.isalpha()) or head.endswith(("er", "est")):
+        return word, ""
+    if head.endswith("s") or "PLURAL" in _CLASSES.get(head, ()):
+        return modifiers + joint + lemma, "s"
+    if head.endswith("ing"):
+        return modifiers + joint + lemma, "ing"
+    if head.endswith("ed") or not _CLASSES.get(head, set()).isdisjoint(("PAST", "PARTICIPLE")):
+        return modifiers + joint + lemma, "ed"
+    return word, ""
+
+
+def is_common_word(word: str) -> bool:
+    """Whether the dictionary has it without a capital."""
+    return _DICTIONARY.get(word, "").islower()
+
+
+def normal_form(written: str, opens_sentence: bool) -> str:
+    """One spelling, in lower case unless the capitals may tell two words apart (Turkey, US, mW)."""
+    written = unicodedata.normalize("NFC", written)
+    word = written.lower()
+    classes = _CLASSES.get(word, ())
+    if word != written and "CASELESS" not in classes and word not in _SPELLINGS:
+        if written[1:] != word[1:]:
+            if not written.isupper() or len(word) <= 4 or is_common_word(word):
+                return written
+        elif not opens_sentence:
+            ordinary = "CLOSED" in classes and "ALSO_NAME" not in classes
+            if not ordinary and (len(word) <= 2 or is_common_word(word)):
+                return written
+    american = _BRITISH.sub(lambda found: "or" if found[0] == "our" else "iz", word)
+    return _SPELLINGS.get(word) or (american if american != word and is_common_word(american) else word)
