@@ -4,20 +4,21 @@ Whatever no rule knows stays in the key as it was written, so it matches only it
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count, pairwise
 
 from iikae.language.base import Meaning
 from iikae.language.english.phrases import Synonyms
 from iikae.language.english.rewriting import Rules
 from iikae.language.english.tokens import EDGE, Line
-from iikae.language.english.vocabulary import VERBATIM, Token, token
+from iikae.language.english.vocabulary import VERBATIM, Token, token, words_of
 from iikae.language.placeholders import PLACEHOLDER, placeholders
 
 _WORDINGS, _ACTS, _COMMAS = Rules("wordings"), Rules("acts"), Rules("commas")
 _COMMA, _PLEASE, _QUESTION = map(token, (",", "<please>", "<question>"))
 _QUOTED = re.compile(r"""["“`]([^"“”`]+)["”`]|(?<!\w)['‘]([^'‘’]+)['’](?!\w)""")
-_CONCEPT = frozenset({"WORD", "PRONOUN"})
+_QUOTATION_MARKS = frozenset("\"'`")
+_MENTIONS = words_of("MENTIONS")
 _NOT_SIMPLE = frozenset({"CONJUNCTION", "WH", "FOCUS", "TAKES_CLAUSE", "MARK", "that"})
 _BEFORE_VERB = frozenset({"SUBJECT", "AUXILIARY", "not"})
 
@@ -25,16 +26,21 @@ _BEFORE_VERB = frozenset({"SUBJECT", "AUXILIARY", "not"})
 def meaning_of(text: str, tokens: Sequence[Token], synonyms: Synonyms) -> Meaning:
     if len(placeholders(text)) > 1:
         tokens = _with_numbered_placeholders(tokens)
-    sentences = [_canonical(sentence, synonyms) for sentence in _sentences(tokens)]
-    words = [word for sentence in sentences for word in (*sentence, EDGE)][:-1]
-    forms = [word.form for word in words]
+    words: list[Token] = []
+    start = 0
+    for end, word in enumerate(tokens):
+        if "EDGE" in word.tags:
+            if end > start + 1:
+                words += [EDGE, *_canonical(Line([EDGE, *tokens[start + 1 : end + 1]]), synonyms)]
+            start = end
+    forms = [word.form for word in words[1:]]
+    topic = {word.lemma for word in words if "WORD" in word.tags or "PRONOUN" in word.tags}
     # Words that are quoted or spelled out are talked about, and no other wording will do for them.
-    if any("MENTIONS" in word.tags for word in tokens):
-        forms.append(_exactly(re.sub(r"[.?!\s]+$", "", text[:1].lower() + text[1:])))
-    elif not {'"', "'", "`"}.isdisjoint(forms):
+    if not _MENTIONS.isdisjoint(topic):
+        forms.append(_exactly((text[:1].lower() + text[1:]).rstrip(".?! ")))
+    elif not _QUOTATION_MARKS.isdisjoint(forms):
         forms += [_exactly(double or single) for double, single in _QUOTED.findall(text)]
-    topic = sorted({word.lemma for word in words if not _CONCEPT.isdisjoint(word.tags)})
-    return Meaning(" ".join(topic), " ".join(forms), "")
+    return Meaning(" ".join(sorted(topic)), " ".join(forms), "")
 
 
 def _with_numbered_placeholders(tokens: Sequence[Token]) -> list[Token]:
@@ -45,11 +51,6 @@ def _with_numbered_placeholders(tokens: Sequence[Token]) -> list[Token]:
 
 def _exactly(text: str) -> str:
     return f'{VERBATIM}"{"_".join(text.replace("’", chr(39)).split())}"'
-
-
-def _sentences(tokens: Sequence[Token]) -> Iterator[Line]:
-    edges = [place for place, word in enumerate(tokens) if "EDGE" in word.tags]
-    return (Line([EDGE, *tokens[start + 1 : end + 1]]) for start, end in pairwise(edges) if end > start + 1)
 
 
 def _canonical(sentence: Line, synonyms: Synonyms) -> list[Token]:
@@ -73,7 +74,7 @@ def _canonical(sentence: Line, synonyms: Synonyms) -> list[Token]:
 
 def _move_opening_to_end(tokens: list[Token]) -> None:
     """ "Tomorrow I leave" and "If it rains, I stay", where the opening can belong to one verb only."""
-    if place := _find(tokens, "<fronted>"):
+    if place := _find(tokens[:5], "<fronted>"):
         opening, rest = tokens[1:place], tokens[place + 1 : -1]
         tokens[1:-1] = [*rest, *opening] if _is_simple(rest) else [*opening, *rest]
     elif "SUBORDINATOR" in tokens[1].tags and tokens[2].tags.isdisjoint(("AUXILIARY", "not", "so", "all")):

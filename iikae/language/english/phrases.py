@@ -46,7 +46,7 @@ _ANY_PARTICLE = frozenset().union(*_PARTICLES.values())
 
 
 def join_compounds(line: Line) -> None:
-    words = [word.form.lower() for word in line.tokens]
+    words = [word.lower for word in line.tokens]
     if not _COMPOUNDS.longest.keys().isdisjoint(words):
         found = [
             (start, end, [token("_".join(words[start:end]))])

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from iikae.language.english.tokens import Line
 from iikae.language.english.vocabulary import CACHE_SIZE, LISTS, Token, token
 
-_PROBED = (-1, 0, 1)  # The places, counted from a phrase's start, whose tokens narrow down the rules to try.
+_PROBED = (-1, 0, 1, 2)  # The places, counted from a phrase's start, whose tokens narrow down the rules to try.
+_LOOK_BACK = 3
 
 
 class Slot(NamedTuple):
@@ -63,44 +63,57 @@ def _parse(pattern: str, replacement: str = "", unless: str = "") -> Iterator[Ru
         yield Rule(tuple(slots), length, tuple(parts), frozenset(unless.split()))
 
 
-class Rules:
-    """Left to right, the first rule that fits rewrites its phrase, and the result is looked at again."""
+class _Sieve(dict[frozenset[str], tuple[int, ...]]):
+    """For a token's tags, the rules that would take it at each probed place, as bits."""
 
-    def __init__(self, name: str) -> None:
-        self.rules = [rule for row in LISTS.rows(name) for rule in _parse(*row)]
-        # Sets of rules, as bits: those that take a tag at a probed place, and those that take anything there.
+    def __init__(self, rules: Sequence[Rule]) -> None:
         self._taking: list[dict[str, int]] = [defaultdict(int) for _ in _PROBED]
-        self._open = [0] * len(_PROBED)
-        for number, rule in enumerate(self.rules):
+        self._open = [0] * len(_PROBED)  # The rules that ask nothing of a place.
+        for number, rule in enumerate(rules):
             required = {slot.place: slot.tags for slot in rule.slots if not slot.negated}
             for probe, place in enumerate(_PROBED):
                 for tag in required.get(place, ()):
                     self._taking[probe][tag] |= 1 << number
                 self._open[probe] |= (place not in required) << number
-        self._fitting = lru_cache(maxsize=CACHE_SIZE)(self._rules_fitting)
 
-    def _rules_fitting(self, word: Token) -> list[int]:
-        fitting = list(self._open)
+    def __missing__(self, tags: frozenset[str]) -> tuple[int, ...]:
+        bits = list(self._open)
         for probe, taking in enumerate(self._taking):
-            for tag in word.tags:
-                fitting[probe] |= taking.get(tag, 0)
-        return fitting
+            for tag in tags & taking.keys():
+                bits[probe] |= taking[tag]
+        if len(self) > CACHE_SIZE:
+            self.clear()
+        return self.setdefault(tags, tuple(bits))
+
+
+class Rules:
+    """Left to right, the first rule that fits rewrites its phrase, and the result is looked at again."""
+
+    def __init__(self, name: str) -> None:
+        self.rules = [rule for row in LISTS.rows(name) for rule in _parse(*row)]
+        self._sieve = _Sieve(self.rules)
+        opening = Slot(-1, frozenset({"EDGE"}), False)
+        self._only_openings = all(rule.slots[0] == opening for rule in self.rules)
 
     def apply(self, line: Line) -> None:
-        tokens = line.tokens
-        fitting = list(map(self._fitting, tokens))
         start = 1
-        while start < len(tokens) - 1:
-            bits = fitting[start][1]
-            if bits:
-                bits &= fitting[start - 1][0] & fitting[start + 1][2]
+        while start := self._rewrite_first(line, start):
+            start = max(start - _LOOK_BACK, 1)
+
+    def _rewrite_first(self, line: Line, first: int) -> int:
+        """Where it rewrote a phrase, or 0."""
+        tokens, sieve = line.tokens, self._sieve
+        before, here = sieve[tokens[first - 1].tags], sieve[tokens[first].tags]
+        for start in range(first, min(2, len(tokens) - 1) if self._only_openings else len(tokens) - 1):
+            after = sieve[tokens[start + 1].tags]
+            bits = here[1] and here[1] & after[2] & before[0]
+            if bits and start + 2 < len(tokens):
+                bits &= sieve[tokens[start + 2].tags][3]
             while bits:
                 rule = self.rules[(bits & -bits).bit_length() - 1]
-                bits &= bits - 1
                 if rule.matches(tokens, start):
-                    output = list(rule.output(tokens, start))
-                    line.replace(start, start + rule.length, output)
-                    fitting[start : start + rule.length] = map(self._fitting, output)
-                    start = max(start - 3, 0)
-                    break
-            start += 1
+                    line.replace(start, start + rule.length, list(rule.output(tokens, start)))
+                    return start
+                bits &= bits - 1
+            before, here = here, after
+        return 0

@@ -15,7 +15,8 @@ LISTS = WordLists(Path(__file__).parent / "data")
 CACHE_SIZE = 1 << 16
 VERBATIM = "="  # Opens the form of a protected term, a placeholder or an address.
 
-_DICTIONARY = LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary("en")  # The quickest to load; look-ups are cached here.
+# The form of the dictionary that is quickest to load. Its look-ups are slow, and a new word needs a few alike.
+_look_up = lru_cache(maxsize=64)(LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary("en").get)
 _LEMMAS = {word: row[0] for row in LISTS.rows("lemmas") for word in row}
 _SPELLINGS = LISTS.heads("spellings")
 _BRITISH = re.compile(r"(?<=...)our|(?<=....)(?<!pr|rt|rc|om|ch)is(?=e[drs]?$|ing$|ations?$)")
@@ -32,12 +33,14 @@ def _read_classes() -> dict[str, set[str]]:
 
 
 _CLASSES = _read_classes()
+
+
+def words_of(*names: str) -> frozenset[str]:
+    return frozenset(word for word, classes in _CLASSES.items() if not classes.isdisjoint(names))
+
+
 # The dictionary takes some of these for nouns ("smoking", "closing").
-_GERUNDS = {
-    f"{verb.removesuffix('e')}ing": verb
-    for verb, classes in _CLASSES.items()
-    if not classes.isdisjoint(("VERB", "FAVOR", "CHORE", "LEAVE")) and len(verb) > 3
-}
+_GERUNDS = {f"{verb.removesuffix('e')}ing": verb for verb in words_of("VERB", "FAVOR", "CHORE", "LEAVE") - {"be"}}
 
 
 class Token:
@@ -46,10 +49,10 @@ class Token:
     Its tags are what rules match: the form, "~" and the lemma, and the names of its classes.
     """
 
-    __slots__ = ("form", "inflection", "lemma", "number", "tags", "term", "written")
+    __slots__ = ("form", "inflection", "lemma", "lower", "number", "tags", "term", "written")
 
     def __init__(self, form: str, written: str) -> None:
-        self.form, self.written = form, written
+        self.form, self.lower, self.written = form, form.lower(), written
         self.lemma, self.inflection = form, ""
         self.number: str | None = None
         tags = set(_CLASSES.get(form, ()))
@@ -100,7 +103,7 @@ def _lemma_and_inflection(word: str) -> tuple[str, str]:
     if inflected := _INFLECTED.fullmatch(word):
         return inflected[1], inflected[2]
     modifiers, joint, head = word.rpartition("_")
-    lemma = _LEMMAS.get(head) or _GERUNDS.get(head) or _DICTIONARY.get(head, head).lower()
+    lemma = _LEMMAS.get(head) or _GERUNDS.get(head) or (_look_up(head) or head).lower()
     # The dictionary also leads from "cheaper" to "cheap" and from one spelling to another; those are not inflections.
     if lemma == head or not (lemma.isalpha() and head.isalpha()) or head.endswith(("er", "est")):
         return word, ""
@@ -115,7 +118,7 @@ def _lemma_and_inflection(word: str) -> tuple[str, str]:
 
 def is_common_word(word: str) -> bool:
     """Whether the dictionary has it without a capital."""
-    return _DICTIONARY.get(word, "").islower()
+    return (_look_up(word) or "").islower()
 
 
 def normal_form(written: str, opens_sentence: bool) -> str:
