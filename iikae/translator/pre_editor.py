@@ -141,7 +141,11 @@ class PreEditor:
             elif len(translations) == 1:
                 yield self._choose(result, retrieval, Output(translations[0], 1.0), "stored")
             else:
-                yield self._choose(result, retrieval, outputs.get(retrieval.substitute, result.original), "substitute")
+                output = outputs.get(retrieval.substitute, result.original)
+                if output.confidence == 1 and output.text in translations and output is not result.original:
+                    # The engine only looked one of them up, for whichever spelling happened to rank first.
+                    output = Output(None, note=f"it has {len(translations)} stored translations to choose from")
+                yield self._choose(result, retrieval, output, "substitute")
 
     def _stored_translations(self, retrieval: Result) -> list[str]:
         """Those of the substitute, and of stored sentences that differ from it only in spelling or punctuation."""
