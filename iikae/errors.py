@@ -28,6 +28,10 @@ class StoreUnavailableError(StoreError):
     """The store is down or busy; the same call may work later."""
 
 
+class CorpusReplacedError(StoreUnavailableError):
+    """The corpus was replaced in the middle of a query, which can be asked again at once."""
+
+
 class EngineError(IikaeError):
     """A translation engine cannot be started or reached."""
 

@@ -95,8 +95,8 @@ def compare(
     rows = (
         (
             f"{shown_score(each.score, 2):.2f}",
-            marked(each.diff, "input") or each.input,
-            marked(each.diff, "candidate") or each.candidate,
+            marked(diff := each.text_diff, "input"),
+            marked(diff, "candidate"),
             f"{'accepted' if each.accepted else 'refused'}: {each.reason}",
         )
         for each in comparisons

@@ -1,7 +1,8 @@
 """`iikae retrieve` and `iikae rewrite`."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -100,10 +101,11 @@ def rewrite(
             flush()
 
 
-def marked(diff: Iterable["Change"], side: str) -> str:
-    """The `input` or the `candidate`, with marks around the words that the other lacks."""
-    parts = ((change.op, getattr(change, side)) for change in diff)
-    return "".join(text if op == "equal" or not text.strip() else text.join(MARKS) for op, text in parts)
+def marked(diff: Iterable["Change"], side: Literal["input", "candidate"]) -> str:
+    """One side's text, with marks around the words that the other lacks."""
+    runs = groupby(diff, lambda change: change["op"] == "equal")
+    parts = ((equal, "".join(change[side] for change in run)) for equal, run in runs)
+    return "".join(text if equal or not text.strip() else text.join(MARKS) for equal, text in parts)
 
 
 def _print_result(result: "Result") -> None:
@@ -114,7 +116,7 @@ def _print_result(result: "Result") -> None:
     rows = [
         (
             f"{shown_score(match.score, 2):.2f}",
-            marked(match.diff, "candidate"),
+            marked(match.text_diff, "candidate"),
             " | ".join(translation.text for translation in match.translations),
             f"{'accepted' if match.accepted else 'refused'}: {match.reason}",
         )

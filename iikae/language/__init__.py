@@ -4,9 +4,19 @@ from functools import lru_cache
 from importlib import import_module
 
 from iikae.errors import UsageError
-from iikae.language.base import CONTENT_MARK, Difference, Language, Lexicon, Meaning, Sentence, Word
+from iikae.language.base import CONTENT_MARK, Difference, Language, Lexicon, Meaning, Sentence, Word, content_terms
 
-__all__ = ["CONTENT_MARK", "Difference", "Language", "Lexicon", "Meaning", "Sentence", "Word", "load_language"]
+__all__ = [
+    "CONTENT_MARK",
+    "Difference",
+    "Language",
+    "Lexicon",
+    "Meaning",
+    "Sentence",
+    "Word",
+    "content_terms",
+    "load_language",
+]
 
 DEFAULT_LANGUAGE = "ja"
 LANGUAGES = {"ja": "Japanese", "en": "English"}  # Each is the class of that name in the package of that name.

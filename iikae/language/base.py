@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -16,6 +17,11 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 def check_characters(text: str) -> None:
     if found := _NOT_TEXT.search(text):
         raise SentenceError(f"the text holds U+{ord(found[0]):04X}, which is not a character of text")
+
+
+def content_terms(terms: Iterable[str]) -> list[str]:
+    """The distinct ones, in order."""
+    return [term for term in dict.fromkeys(terms) if term[-1] == CONTENT_MARK]
 
 
 class Word(NamedTuple):

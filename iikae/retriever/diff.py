@@ -1,25 +1,37 @@
-"""Where two texts differ, word by word."""
+"""Where two sentences differ, word by word."""
 
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, TypedDict
 
-from iikae.language import Sentence
+from rapidfuzz.distance import Levenshtein
+
+from iikae.language import CONTENT_MARK, Sentence
 
 
-class Change(NamedTuple):
-    """A stretch of both texts. The `input` parts of a diff join up to the input, and likewise the `candidate` parts."""
+class Change(TypedDict):
+    """A stretch of both sentences."""
 
-    op: str  # "equal", "replace", "delete" (only the input has it) or "insert".
+    op: Literal["equal", "replace", "delete", "insert"]  # Only the input has what is deleted.
     input: str
     candidate: str
 
 
-def word_diff(original: Sentence, candidate: Sentence) -> list[Change]:
-    from rapidfuzz.distance import Levenshtein
+def word_diff(terms: Sequence[str], candidate_terms: Sequence[str]) -> list[Change]:
+    """Over the words that the measures see, as their forms joined by spaces."""
+    left, right = ([term.removesuffix(CONTENT_MARK) for term in side] for side in (terms, candidate_terms))
+    return _changes(left, right, " ")
 
-    left, right = _pieces(original), _pieces(candidate)
+
+def text_diff(original: Sentence, candidate: Sentence) -> list[Change]:
+    """Over the texts as written. The `input` parts join up to the input, and likewise the `candidate` parts."""
+    return _changes(_pieces(original), _pieces(candidate), "")
+
+
+def _changes(left: list[str], right: list[str], joiner: str) -> list[Change]:
+    join = joiner.join
     return [
-        Change(op, "".join(left[left_start:left_end]), "".join(right[right_start:right_end]))
+        {"op": op, "input": join(left[left_start:left_end]), "candidate": join(right[right_start:right_end])}  # type: ignore[typeddict-item]
         for op, left_start, left_end, right_start, right_end in Levenshtein.opcodes(left, right).as_list()
     ]
 

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 from iikae.errors import SentenceError
 from iikae.language import DEFAULT_LANGUAGE, Language, Sentence, load_language
 from iikae.parallel import batched
-from iikae.retriever.diff import word_diff
 from iikae.retriever.rerank import rank
 from iikae.retriever.results import INVALID, Comparison
 from iikae.retriever.settings import Settings
-from iikae.retriever.verdict import content_words, judge, missing_words
+from iikae.retriever.verdict import judge
 from iikae.stores.base import Candidate
 
 _BATCH_SIZE = 200
@@ -36,17 +35,15 @@ def _compare_batch(pairs: list[tuple[str, str]], language: Language, settings: S
     comparisons = []
     analysed: list[tuple[Comparison, Sentence, Sentence]] = []
     for input, candidate in pairs:
-        comparisons.append(Comparison(input, candidate, 0.0, INVALID, ""))
+        comparisons.append(Comparison(input, candidate, 0.0, INVALID, "", [], [], "", language))
         try:
             analysed.append((comparisons[-1], language.analyze(input), language.analyze(candidate)))
         except SentenceError as error:
             comparisons[-1].reason = str(error)
     shortlists = [[Candidate.of(other)] for _, _, other in analysed]
     rankings = rank([sentence.terms for _, sentence, _ in analysed], shortlists, settings)
-    for (comparison, sentence, other), (scored,) in zip(analysed, rankings, strict=True):
+    for (comparison, sentence, _), (scored,) in zip(analysed, rankings, strict=True):
         comparison.score = scored.score
-        comparison.kind, comparison.reason = judge(sentence, scored.candidate, language, settings)
-        comparison.missing = missing_words(sentence.terms, other.terms)
-        comparison.common = [word for word in content_words(sentence.terms) if word not in comparison.missing]
-        comparison.diff = word_diff(sentence, other)
+        comparison.kind, comparison.reason, comparison.missing = judge(sentence, scored.candidate, language, settings)
+        comparison.input_terms, comparison.terms = sentence.terms, scored.candidate.terms
     return comparisons

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from iikae.entries import Translation
-from iikae.language import Language
-from iikae.retriever.diff import Change, word_diff
+from iikae.entries import Entry, Translation
+from iikae.language import Language, content_terms
+from iikae.retriever.diff import Change, text_diff, word_diff
 
 ACCEPTED = "accepted"
 NO_MATCH = "no match"
@@ -15,28 +15,22 @@ INVALID = "invalid"
 
 def shown_score(score: float, digits: int = 4) -> float:
     """Rounded, but never up to 1."""
-    return 1.0 if score >= 1 else min(round(score, digits), round(1 - 10.0**-digits, digits))
-
-
-class Verdict(NamedTuple):
-    kind: str  # ACCEPTED, or the kind of difference.
-    reason: str
+    scale: int = 10**digits
+    return 1.0 if score >= 1 else min(int(score * scale + 0.5), scale - 1) / scale
 
 
 @dataclass(slots=True)
-class Match:
-    """A stored sentence beside an input. The score says how alike they look; `accepted`, whether it may stand in."""
+class Comparison:
+    """A candidate beside an input. The score says how alike they look; `accepted`, whether it may stand in."""
 
-    id: str  # Of the first entry with this text; `metadata["ids"]` has them all.
-    text: str
+    input: str
+    candidate: str
     score: float
-    kind: str
+    kind: str  # ACCEPTED, INVALID, or the kind of difference.
     reason: str
-    missing: list[str]  # The input's content words that this sentence lacks.
-    terms: list[str]
-    translations: list[Translation]
-    metadata: dict[str, list[str]]
-    input: str = field(repr=False)
+    missing: list[str]  # The input's content words that the candidate lacks.
+    input_terms: list[str] = field(repr=False)
+    terms: str = field(repr=False)  # The candidate's, joined by spaces.
     language: Language = field(repr=False, compare=False)
 
     @property
@@ -45,27 +39,78 @@ class Match:
 
     @property
     def identical(self) -> bool:
-        return self.text == self.input
+        return self.candidate == self.input
+
+    @property
+    def common(self) -> list[str]:
+        """The input's content words that the candidate has."""
+        return [term[:-1] for term in content_terms(self.input_terms) if term[:-1] not in self.missing]
 
     @property
     def diff(self) -> list[Change]:
-        """Worked out on request, since it needs the stored sentence analysed."""
-        return word_diff(self.language.analyze(self.input), self.language.analyze(self.text))
+        return word_diff(self.input_terms, self.terms.split())
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "text": self.text,
-            "score": shown_score(self.score),
-            "accepted": self.accepted,
-            "kind": self.kind,
-            "reason": self.reason,
-            "identical": self.identical,
-            "missing": self.missing,
-            "translations": [{"text": text, "language": language} for text, language in self.translations],
-            "metadata": self.metadata,
-            "diff": [change._asdict() for change in self.diff],
-        }
+    @property
+    def text_diff(self) -> list[Change]:
+        """For showing the texts with marks. Slower than `diff`, since it analyses both again."""
+        if self.kind == INVALID:
+            return [{"op": "equal", "input": self.input, "candidate": self.candidate}]
+        return text_diff(self.language.analyze(self.input), self.language.analyze(self.candidate))
+
+    def to_json(self, with_text_diff: bool = False) -> dict[str, Any]:
+        return self._add_verdict(
+            {"input": self.input, "candidate": self.candidate, "common": self.common}, with_text_diff
+        )
+
+    def _add_verdict(self, fields: dict[str, Any], with_text_diff: bool) -> dict[str, Any]:
+        fields["score"] = shown_score(self.score)
+        fields["accepted"] = self.kind == ACCEPTED
+        fields["kind"] = self.kind
+        fields["reason"] = self.reason
+        fields["identical"] = self.identical
+        fields["missing"] = self.missing
+        fields["diff"] = self.diff
+        if with_text_diff:
+            fields["text_diff"] = self.text_diff
+        return fields
+
+
+@dataclass(slots=True)
+class Match(Comparison):
+    """A candidate from a store."""
+
+    entries: list[tuple[str, Entry]] = field(repr=False)  # Those with this text, within the tag filter, by id.
+
+    @property
+    def id(self) -> str:
+        """Of the first entry; `metadata["ids"]` has them all."""
+        return self.entries[0][0]
+
+    @property
+    def text(self) -> str:
+        return self.candidate
+
+    @property
+    def translations(self) -> list[Translation]:
+        return list({translation: None for _, entry in self.entries for translation in entry.translations})
+
+    @property
+    def metadata(self) -> dict[str, list[str]]:
+        ids = []
+        tags: set[str] = set()
+        sources: set[str] = set()
+        for entry_id, entry in self.entries:
+            ids.append(entry_id)
+            tags.update(entry.tags)
+            sources.add(entry.source)
+        sources.discard("")
+        return {"ids": ids, "tags": sorted(tags), "sources": sorted(sources)}
+
+    def to_json(self, with_text_diff: bool = False) -> dict[str, Any]:
+        fields = self._add_verdict({"id": self.id, "text": self.candidate}, with_text_diff)
+        fields["translations"] = [{"text": text, "language": language} for text, language in self.translations]
+        fields["metadata"] = self.metadata
+        return fields
 
 
 @dataclass(slots=True)
@@ -80,43 +125,12 @@ class Result:
     best: Match | None = None  # The substitute's match, unless the substitute was put together from `parts`.
     parts: Sequence["Result"] = ()  # One for each sentence, when the input was handled sentence by sentence.
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, with_text_diff: bool = False) -> dict[str, Any]:
         return {
             "input": self.input,
             "substitute": self.substitute,
             "kind": self.kind,
             "reason": self.reason,
-            "matches": [match.to_json() for match in self.matches],
-            "parts": [part.to_json() for part in self.parts],
-        }
-
-
-@dataclass(slots=True)
-class Comparison:
-    """The verdict on one pair."""
-
-    input: str
-    candidate: str
-    score: float
-    kind: str
-    reason: str
-    missing: Sequence[str] = ()  # The input's content words that the candidate lacks.
-    common: Sequence[str] = ()  # Those that it has.
-    diff: Sequence[Change] = ()
-
-    @property
-    def accepted(self) -> bool:
-        return self.kind == ACCEPTED
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "input": self.input,
-            "candidate": self.candidate,
-            "score": shown_score(self.score),
-            "accepted": self.accepted,
-            "kind": self.kind,
-            "reason": self.reason,
-            "missing": list(self.missing),
-            "common": list(self.common),
-            "diff": [change._asdict() for change in self.diff],
+            "matches": [match.to_json(with_text_diff) for match in self.matches],
+            "parts": [part.to_json(with_text_diff) for part in self.parts],
         }

@@ -1,28 +1,30 @@
 """The front door for queries."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain, islice
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from iikae.entries import Entry, checked_tags
-from iikae.errors import SentenceError, UsageError
+from iikae.errors import CorpusReplacedError, SentenceError, UsageError
 from iikae.language import Language, Sentence
 from iikae.parallel import batched, ordered_map
 from iikae.retriever.passages import reassemble
 from iikae.retriever.recall import Finder, Finding
-from iikae.retriever.rerank import Scored, search_for
+from iikae.retriever.rerank import search_for
 from iikae.retriever.results import ACCEPTED, INVALID, NO_MATCH, Match, Result
 from iikae.retriever.settings import MAX_TOP, Settings
-from iikae.retriever.verdict import NO_WORDS, judge, missing_words
+from iikae.retriever.verdict import NO_WORDS
 from iikae.stores import StoreLike, open_store
 
 if TYPE_CHECKING:
     from iikae.stores.server.hits import HitLog
 
+Answer = TypeVar("Answer")
+
 _BATCH_SIZE = 500
+_ATTEMPTS = 5
 _NOTHING_FOUND = {
     "same": "no stored sentence has the same content",
     "subset": "every stored sentence has a content word that the input lacks, or none at all",
@@ -62,13 +64,11 @@ class Retriever:
 
     @property
     def language(self) -> Language:
-        with self._finder() as finder:
-            return finder.language
+        return self._on_one_corpus(lambda finder: finder.language)
 
     def check(self) -> None:
         """Raise StoreError now if the store cannot be queried."""
-        with self._finder():
-            pass
+        self._on_one_corpus(lambda finder: None)
 
     def retrieve(self, text: str, top: int = 5) -> Result:
         """The substitute for a text, and its `top` best matches."""
@@ -108,25 +108,33 @@ class Retriever:
             )
         )
 
-    @contextmanager
-    def _finder(self) -> Iterator[Finder]:
-        with self.store.read() as snapshot:
-            yield Finder(snapshot, snapshot.manifest.load_language(self.store.location), self.settings, self.tags)
+    def _on_one_corpus(self, work: Callable[..., Answer], *arguments: Any) -> Answer:
+        """Start again if the corpus is replaced halfway, so that no answer mixes two."""
+        attempts_left = _ATTEMPTS
+        while True:
+            try:
+                with self.store.read() as snapshot:
+                    language = snapshot.manifest.load_language(self.store.location)
+                    return work(Finder(snapshot, language, self.settings, self.tags), *arguments)
+            except CorpusReplacedError:
+                attempts_left -= 1
+                if not attempts_left:
+                    raise
 
     def _rewrites(self, texts: Sequence[str]) -> list[str]:
-        with self._finder() as finder:
-            sentences = _analyze(texts, finder.language)[0]
-            substitutes = finder.substitutes(list(sentences.values()))
-            found = {
-                sentence.text: text for sentence, text in zip(sentences.values(), substitutes, strict=True) if text
-            }
-            passages = self._passages((s for s in sentences.values() if s.text not in found), finder.language)
-            if passages:
-                parts = _analyze([piece.strip() for _, pieces in passages for piece in pieces], finder.language)[0]
-                replaced = dict(zip(parts, finder.substitutes(list(parts.values())), strict=True))
-                for sentence, pieces in passages:
-                    own = [replaced.get(piece.strip()) for piece in pieces]
-                    found[sentence.text] = reassemble(sentence, pieces, own, finder.language) or sentence.text
+        return self._on_one_corpus(self._rewrite_batch, texts)
+
+    def _rewrite_batch(self, finder: Finder, texts: Sequence[str]) -> list[str]:
+        sentences = _analyze(texts, finder.language)[0]
+        substitutes = finder.substitutes(list(sentences.values()))
+        found = {sentence.text: text for sentence, text in zip(sentences.values(), substitutes, strict=True) if text}
+        passages = self._passages((s for s in sentences.values() if s.text not in found), finder.language)
+        if passages:
+            parts = _analyze([piece.strip() for _, pieces in passages for piece in pieces], finder.language)[0]
+            replaced = dict(zip(parts, finder.substitutes(list(parts.values())), strict=True))
+            for sentence, pieces in passages:
+                own = [replaced.get(piece.strip()) for piece in pieces]
+                found[sentence.text] = reassemble(sentence, pieces, own, finder.language) or sentence.text
         return [found.get(text, text) for text in texts]
 
     def _passages(self, sentences: Iterable[Sentence], language: Language) -> list[tuple[Sentence, list[str]]]:
@@ -137,18 +145,17 @@ class Retriever:
 
     def _logged_results(self, texts: Sequence[str], top: int) -> list[Result]:
         started = perf_counter()
-        with self._finder() as finder:
-            results = self._results(finder, texts, top, whole_texts=True)
+        results = self._on_one_corpus(self._results, texts, top)
         if self._log:
             latency_ms = (perf_counter() - started) * 1000 / len(texts)
             for result in results:
                 self._log.record(hit_document(result, self.settings, self.tags, latency_ms))
         return results
 
-    def _results(self, finder: Finder, texts: Sequence[str], top: int, whole_texts: bool) -> list[Result]:
+    def _results(self, finder: Finder, texts: Sequence[str], top: int, whole_texts: bool = True) -> list[Result]:
         sentences, refusals = _analyze(texts, finder.language)
         findings = finder.find(list(sentences.values()), top)
-        shown = {match.candidate.text for chosen, listed in findings for match in (chosen, *listed) if match}
+        shown = {each[0].candidate.text for chosen, listed in findings for each in (chosen, *listed) if each}
         entries = finder.snapshot.entries_of(list(shown), self.tags) if shown else {}
         results = {text: Result(text, None, INVALID, reason) for text, reason in refusals.items()}
         for sentence, finding in zip(sentences.values(), findings, strict=True):
@@ -168,46 +175,25 @@ class Retriever:
     def _result(
         self, sentence: Sentence, finding: Finding, entries: dict[str, list[tuple[str, Entry]]], language: Language
     ) -> Result:
+        chosen, listed = finding
+        input, input_terms = sentence.text, sentence.terms
+        unlisted = chosen is not None and chosen not in listed
         # On a server, an entry can be deleted between recall and the look-up of its translations.
         matches = [
-            self._match(sentence, scored, entries[scored.candidate.text], language)
-            for scored in finding.listed
-            if scored.candidate.text in entries
+            Match(input, text, score, kind, reason, missing, input_terms, terms, language, entries[text])
+            for (score, (text, terms, _)), (kind, reason, missing) in (
+                [*listed, chosen] if chosen and unlisted else listed
+            )
+            if text in entries
         ]
-        chosen = finding.chosen
-        if chosen and chosen.candidate.text in entries:
-            best = next((match for match in matches if match.text == chosen.candidate.text), None)
-            best = best or self._match(sentence, chosen, entries[chosen.candidate.text], language)
-            return Result(sentence.text, best.text, ACCEPTED, best.reason, matches, best)
+        for best in matches if chosen else ():
+            if chosen and best.candidate == chosen[0].candidate.text:
+                return Result(input, best.candidate, ACCEPTED, best.reason, matches[:-1] if unlisted else matches, best)
         if matches and not matches[0].accepted:
-            reason = f"the nearest sentence is refused: {matches[0].reason}"
-            return Result(sentence.text, None, matches[0].kind, reason, matches)
-        reason = _NOTHING_FOUND[self.settings.search] if sentence.terms else NO_WORDS.reason
-        return Result(sentence.text, None, NO_MATCH, reason, matches)
-
-    def _match(self, sentence: Sentence, scored: Scored, entries: list[tuple[str, Entry]], language: Language) -> Match:
-        score, candidate = scored
-        terms = candidate.terms.split()
-        ids, translations, tags, sources = [], [], [], []
-        for entry_id, entry in entries:
-            ids.append(entry_id)
-            translations += entry.translations
-            tags += entry.tags
-            sources.append(entry.source)
-        if len(entries) > 1:
-            translations, tags, sources = list(dict.fromkeys(translations)), sorted({*tags}), sorted({*sources})
-        return Match(
-            ids[0],
-            candidate.text,
-            score,
-            *judge(sentence, candidate, language, self.settings),
-            missing_words(sentence.terms, terms),
-            terms,
-            translations,
-            {"ids": ids, "tags": tags, "sources": list(filter(None, sources))},
-            sentence.text,
-            language,
-        )
+            return Result(
+                input, None, matches[0].kind, f"the nearest sentence is refused: {matches[0].reason}", matches
+            )
+        return Result(input, None, NO_MATCH, _NOTHING_FOUND[self.settings.search] if input_terms else NO_WORDS, matches)
 
 
 def hit_document(result: Result, settings: Settings, tags: tuple[str, ...], latency_ms: float) -> dict[str, Any]:

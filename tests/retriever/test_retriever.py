@@ -10,7 +10,7 @@ CORPUS = [
     Entry("地図をください。", (Translation("A map, please.", "en"),)),
     Entry("鍵をなくしました。"),
     Entry("%sを保存しました。"),
-    Entry("お願いします。"),
+    Entry("歩きます。"),
 ]
 
 
@@ -28,8 +28,9 @@ def test_a_substitute_comes_with_its_translation_and_metadata(filled):
     assert result.best.translations == [Translation("Where is the exit?", "en")]
     assert result.best.metadata["tags"] == ["travel"]
     assert not result.best.identical
-    assert "".join(change.input for change in result.best.diff) == result.input
-    assert "".join(change.candidate for change in result.best.diff) == result.substitute
+    assert "".join(change["input"] for change in result.best.text_diff) == result.input
+    assert "".join(change["candidate"] for change in result.best.text_diff) == result.substitute
+    assert result.best.diff == [{"op": "equal", "input": "出口 は どこ です か", "candidate": "出口 は どこ です か"}]
 
 
 def test_only_the_paper_preset_drops_a_negation(filled):
@@ -45,8 +46,8 @@ def test_only_the_paper_preset_drops_a_negation(filled):
     [
         ("昨日、鍵をなくしました", {"either", "missing", "common", "none"}),
         ("昨日、公園で鍵をなくしました", {"either", "common", "none"}),
-        ("椅子をお願いします", {"either", "missing", "none"}),
-        ("椅子と机をお願いします", {"none"}),
+        ("公園を歩きます", {"either", "missing", "none"}),
+        ("犬と公園を歩きます", {"none"}),
     ],
 )
 def test_the_papers_filters(filled, text, accepted_by):

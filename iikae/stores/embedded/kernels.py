@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from iikae.stores.base import f_measure
-from iikae.stores.embedded.segment import ANCHOR, CODE_BITS, UNIGRAM, Arrays, signature_bit
+from iikae.stores.embedded.segment import ANCHOR, BLOCK, CODE_BITS, UNIGRAM, Arrays, signature_bit
 
 Array = Any  # NumPy's own types say nothing useful about single elements.
 Hits = list[tuple[int, int, float]]
@@ -18,7 +18,7 @@ BOTH, WORDS, BIGRAMS = range(3)
 SLACK = 1e-9  # Far above rounding errors, so whatever ties with the last sentence listed is listed too.
 
 _FULL = 255
-_BLOCK = 512
+_STEP_DOWN = 0.88
 # Overlap is tallied in bytes, so weights are scaled and rounded up. Counting bigrams double gives the bound
 # 2·sqrt(c1·c2) <= (c1 + 2·c2) / sqrt(2), which is tightest for the usual near match, where c1 is about twice c2.
 _SCALES = ((5, 10), (5, 0), (0, 5))
@@ -36,7 +36,7 @@ class Batch(NamedTuple):
     function_weight: float
 
 
-def subset_search(segment: Arrays, lengths: Array, batch: Batch) -> Hits:
+def subset_search(segment: Arrays, lengths: Array, shortest: Array, batch: Batch) -> Hits:
     """Such a sentence's anchor is one of the query's words, and few sentences share an anchor."""
     hits = [(0, 0, 0.0) for _ in range(0)]
     positions = np.zeros(2 * len(segment.vocabulary) + 2, np.int16)
@@ -62,12 +62,13 @@ def subset_search(segment: Arrays, lengths: Array, batch: Batch) -> Hits:
     return hits
 
 
-def open_search(segment: Arrays, lengths: Array, batch: Batch) -> Hits:
+def open_search(segment: Arrays, lengths: Array, shortest: Array, batch: Batch) -> Hits:
     """Tallies every sentence's overlap in a byte, many at an instruction, and looks closer where it is high enough."""
     hits = [(0, 0, 0.0) for _ in range(0)]
     positions = np.zeros(2 * len(segment.vocabulary) + 2, np.int16)
-    suspects = np.empty(_BLOCK, np.int32)
-    tallies = np.empty((len(lengths) + 7) // 8 * 8, np.uint8)
+    suspects = np.empty(len(lengths) + 1, np.int32)
+    tallies = np.empty(len(shortest) * BLOCK, np.uint8)
+    peaks = np.empty(len(shortest), np.float32)
     word_scale, bigram_scale = _SCALES[batch.overlap]
     for number in range(len(batch.word_starts) - 1):
         table = _open_query(segment.vocabulary, batch, number, positions)
@@ -84,13 +85,14 @@ def open_search(segment: Arrays, lengths: Array, batch: Batch) -> Hits:
                 _tally(segment, previous << CODE_BITS | code, int(np.ceil(bigram_scale * weight)), tallies)
         own_length = np.float32(((words * bigrams) ** 0.5, words, bigrams)[batch.overlap])
         first_hit = len(hits)
-        for start in range(0, len(lengths), _BLOCK):
-            # A little low, to allow for float32.
-            score = max(batch.best[batch.best_starts[number + 1] - 1] * 0.9999, SLACK)
-            rate = np.float32(score * _TALLY_PER_SCORE[batch.overlap])
-            count = _reaching(tallies[start:], lengths[start : start + _BLOCK], own_length, rate, start, suspects)
-            if count:
-                _admit(segment, batch, number, table, positions, suspects[:count], True, hits)
+        level = min(_find_peaks(tallies, shortest, own_length, peaks), _TALLY_PER_SCORE[batch.overlap])
+        # The highest tallies go first, since each good sentence found raises the bar for the rest.
+        while True:
+            level = max(level * _STEP_DOWN - 0.05, _bar(batch, number))
+            count = _take_reaching(tallies, lengths, peaks, own_length, np.float32(level), suspects)
+            _admit(segment, batch, number, table, positions, suspects[:count], True, hits)
+            if level <= _bar(batch, number):
+                break
         _close_query(batch, number, table, positions, hits, first_hit)
     return hits
 
@@ -138,7 +140,7 @@ def _tally(segment: Arrays, feature: int, gain: int, tallies: Array) -> None:
     room = np.uint8(_FULL - gain)
     dense = _find(segment.dense_features, feature)
     if dense >= 0:
-        width = len(tallies) // 8
+        width = (len(segment.rows) + 7) // 8
         column = segment.dense_bits[dense * width : (dense + 1) * width]
         for bit in range(8):
             stripe, mask = tallies[bit * width : (bit + 1) * width], np.uint8(1 << bit)
@@ -150,22 +152,47 @@ def _tally(segment: Arrays, feature: int, gain: int, tallies: Array) -> None:
             tallies[np.uint32(sentence)] = min(tallies[np.uint32(sentence)], room) + gain
 
 
-def _reaching(tallies: Array, lengths: Array, own_length: Any, rate: Any, start: int, suspects: Array) -> int:
-    """List the sentences of a block whose tally is high enough for their length, or has overflowed."""
-    any_reach = False
-    for at in range(len(lengths)):  # Without a branch, so that it is vectorised; most blocks end here.
-        any_reach |= _reaches(tallies[at], lengths[at], own_length, rate)
+def _bar(batch: Batch, number: int) -> Any:
+    """The tally for each unit of length that a sentence needs to be among the best; a little low, for float32."""
+    return max(batch.best[batch.best_starts[number + 1] - 1] * _TALLY_PER_SCORE[batch.overlap] * 0.9999, SLACK)
+
+
+def _rate(tally: Any, length: Any, own_length: Any) -> Any:
+    """Tally for each unit of length. One that has overflowed could be anything."""
+    total = max(own_length + length, np.float32(SLACK))
+    return (np.float32(tally) if tally < _FULL else np.float32(1e9)) / total
+
+
+def _find_peaks(tallies: Array, shortest: Array, own_length: Any, peaks: Array) -> float:
+    """Fill in the most that a sentence of each block can rate. Returns the highest, but for one-word sentences."""
+    highest = 0.0
+    for block in range(len(shortest)):
+        own, peak = tallies[block * BLOCK :], np.uint8(0)
+        for at in range(BLOCK):
+            peak = max(peak, own[at])
+        peaks[block] = _rate(peak, shortest[block], own_length)
+        if shortest[block] > 0:
+            highest = max(highest, peaks[block])
+    return highest
+
+
+def _take_reaching(tallies: Array, lengths: Array, peaks: Array, own_length: Any, level: Any, suspects: Array) -> int:
+    """List the sentences that rate at least `level`, and clear their tallies so that they are listed once."""
     count = 0
-    if any_reach:
-        for at in range(len(lengths)):
-            if _reaches(tallies[at], lengths[at], own_length, rate) and lengths[at] < np.inf:
-                suspects[count] = start + at
-                count += 1
+    for block in range(len(peaks)):
+        if peaks[block] >= level:
+            start = block * BLOCK
+            own, own_lengths = tallies[start:], lengths[start : start + BLOCK]
+            reaching = 0
+            for at in range(len(own_lengths)):  # Without a branch, so that it is vectorised.
+                reaching += int(_rate(own[at], own_lengths[at], own_length) >= level)
+            at = 0
+            while reaching:
+                if _rate(own[at], own_lengths[at], own_length) >= level:
+                    suspects[count], own[at] = start + at, 0
+                    count, reaching = count + 1, reaching - 1
+                at += 1
     return count
-
-
-def _reaches(tally: Any, length: Any, own_length: Any, rate: Any) -> Any:
-    return np.float32(tally) >= min(max(rate * (own_length + length), np.float32(1)), np.float32(_FULL))
 
 
 def _admit(
@@ -231,4 +258,16 @@ def _admit(
                 place -= 1
 
 
-HELPERS = (f_measure, signature_bit, _find, _open_query, _close_query, _tally, _reaching, _reaches, _admit)
+HELPERS = (
+    f_measure,
+    signature_bit,
+    _find,
+    _open_query,
+    _close_query,
+    _tally,
+    _bar,
+    _rate,
+    _find_peaks,
+    _take_reaching,
+    _admit,
+)

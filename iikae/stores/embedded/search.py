@@ -11,7 +11,7 @@ from iikae.stores.base import COMPLETE, Query, Search
 from iikae.stores.embedded import kernels
 from iikae.stores.embedded.segment import Arrays, Segment, word_hash
 
-Kernel = Callable[[Arrays, kernels.Array, kernels.Batch], kernels.Hits]
+Kernel = Callable[[Arrays, kernels.Array, kernels.Array, kernels.Batch], kernels.Hits]
 
 _OVERLAPS = {"both": kernels.BOTH, "words": kernels.WORDS, "bigrams": kernels.BIGRAMS}
 
@@ -74,7 +74,7 @@ def search_segments(
         kernel = (_OPEN if search.allow_additional else _SUBSET).kernel(len(batch.hashes), segments)
         hits: kernels.Hits = []
         for segment in segments:
-            hits += kernel(segment.arrays, segment.lengths(overlap, search.function_weight, search.tags), batch)
+            hits += kernel(segment.arrays, *segment.lengths(overlap, search.function_weight, search.tags), batch)
         cut_offs = (batch.best[batch.best_starts[1:] - 1] - kernels.SLACK).tolist()
         for at, row, bound in hits:
             if bound >= cut_offs[at]:

@@ -14,10 +14,14 @@ from numpy.typing import NDArray
 from iikae.language import CONTENT_MARK
 from iikae.stores.embedded.schema import unpack_tags
 
+Floats = NDArray[np.float32]
+
 # A feature is two word codes: a bigram's, or one of these and a word's.
 CODE_BITS = 21
 UNIGRAM = 1 << CODE_BITS
 ANCHOR = UNIGRAM + 1  # A sentence's anchor is its rarest content word, or 0 if it has none.
+
+BLOCK = 128  # Sentences that open search rules out together.
 
 _ROW_BITS = 17
 _DENSE_SHARE = 32  # A feature that one sentence in this many has is cheaper to add up from bits than from a list.
@@ -57,8 +61,8 @@ class Segment:
         self.arrays = Arrays(**arrays)
         self.lengths = lru_cache(maxsize=8)(self._lengths)
 
-    def _lengths(self, overlap: str, function_weight: float, tags: tuple[str, ...]) -> NDArray[np.float32]:
-        """Each sentence's share of the score's denominator; infinite where it lacks a tag, and so scores nothing."""
+    def _lengths(self, overlap: str, function_weight: float, tags: tuple[str, ...]) -> tuple[Floats, Floats]:
+        """Each sentence's share of the score's denominator, and each block's least. Infinite where a tag is lacking."""
         light_words, heavy_words, light_bigrams, heavy_bigrams = self._sizes
         words, bigrams = heavy_words + function_weight * light_words, heavy_bigrams + function_weight * light_bigrams
         if overlap == "both":  # One word is scored by another formula, so never rule it out by length.
@@ -66,7 +70,8 @@ class Segment:
         else:
             lengths = words if overlap == "words" else bigrams
         allowed = np.array([tag_set.issuperset(tags) for tag_set in self._tag_sets])
-        return np.where(allowed[self._tag_set_numbers], lengths, np.inf).astype(np.float32)
+        lengths = np.where(allowed[self._tag_set_numbers], lengths, np.inf).astype(np.float32)
+        return lengths, np.minimum.reduceat(lengths, np.arange(0, len(lengths), BLOCK))
 
 
 def write_segment(
@@ -94,8 +99,14 @@ def write_segment(
     hashes = np.fromiter(map(word_hash, word_numbers), np.int64, len(word_numbers))
     vocabulary = np.sort(hashes)
     words = (2 * vocabulary.searchsorted(hashes) + (hashes & 1)).astype(np.int32)[np.concatenate(chunks)]
-    arrays = _invert(words, np.array(lengths))
-    arrays.update(vocabulary=vocabulary, rows=np.array(rows, np.int64), tag_sets=np.array(tag_set_numbers, np.int32))
+    # Short sentences first, so that the sentences of a block are about as long as each other.
+    sizes = np.array(lengths, np.int32)
+    order = sizes.argsort(kind="stable")
+    moves = _starts(sizes)[order] - _starts(sizes[order])[:-1]
+    arrays = _invert(words[np.arange(total, dtype=np.int32) + moves.repeat(sizes[order])], sizes[order])
+    arrays.update(
+        vocabulary=vocabulary, rows=np.array(rows)[order], tag_sets=np.array(tag_set_numbers, np.int32)[order]
+    )
     places = {}
     for name, array in arrays.items():
         file.write(bytes(-file.tell() % 64))
@@ -104,7 +115,7 @@ def write_segment(
     return rows[-1], total, {"arrays": places, "tag_sets": list(tag_sets)}
 
 
-def _invert(words: NDArray[np.int32], lengths: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+def _invert(words: NDArray[np.int32], lengths: NDArray[np.int32]) -> dict[str, NDArray[Any]]:
     size = len(lengths)
     owners = np.arange(size, dtype=np.int32).repeat(lengths)
     content = (words & 1).astype(bool)

@@ -6,9 +6,10 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from iikae.entries import Entry, text_id
 from iikae.errors import StoreError
@@ -17,6 +18,9 @@ from iikae.stores.embedded import schema
 
 if TYPE_CHECKING:
     from iikae.stores.embedded.segment import Segment
+
+
+_candidate = partial(tuple.__new__, Candidate)  # Several times as fast as the constructor.
 
 
 class Version:
@@ -49,6 +53,7 @@ class EmbeddedSnapshot(Snapshot):
     def __init__(self, db: sqlite3.Connection, version: Version) -> None:
         self._db, self._version = db, version
         self.manifest, self.version = version.manifest, version.name
+        self._rows_of_text: dict[tuple[str, ...], dict[str, list[int]]] = {}  # For each tag filter.
 
     def with_keys(self, keys: Sequence[int], tags: tuple[str, ...]) -> list[list[Candidate]]:
         tagged, tag_values = schema.tag_condition(tags)
@@ -70,29 +75,38 @@ class EmbeddedSnapshot(Snapshot):
             rows = self._db.execute(first_few, (*topic_range(key), *tag_values)).fetchall()
             if len(rows) == NEAR_MISSES:
                 rows += self._db.execute(select, (key, key, *tag_values))
-            found.append(list(map(Candidate._make, rows)))
+            found.append(list(map(_candidate, rows)))
         return found
 
     def shortlists(self, queries: Sequence[Query], search: Search) -> list[Shortlist]:
         from iikae.stores.embedded.search import search_segments
 
         rows, ceilings = search_segments(self._version.segments, queries, search)
-        select = "SELECT row, text, terms, meaning FROM json_each(?) CROSS JOIN entries WHERE row = value"
-        wanted = str(list(set().union(*rows)))
-        stored = {
-            row: Candidate(text, terms, meaning) for row, text, terms, meaning in self._db.execute(select, (wanted,))
-        }
+        stored = {row[0]: _candidate(row[1:]) for row in self._by_row("row, text, terms, meaning", set().union(*rows))}
+        # Entries with one text tie, so a shortlist holds all of them or none.
+        rows_of_text: dict[str, list[int]] = {}
+        for row, candidate in stored.items():
+            rows_of_text.setdefault(candidate.text, []).append(row)
+        self._rows_of_text.setdefault(search.tags, {}).update(rows_of_text)
         return [Shortlist([stored[row] for row in own], ceiling) for own, ceiling in zip(rows, ceilings, strict=True)]
 
     def entries_of(self, texts: Sequence[str], tags: tuple[str, ...]) -> dict[str, list[tuple[str, Entry]]]:
         tagged, tag_values = schema.tag_condition(tags)
-        select = f"SELECT id, {schema.ENTRY_COLUMNS} FROM entries WHERE id BETWEEN ? AND ?{tagged} ORDER BY id"
+        columns, known = f"id, {schema.ENTRY_COLUMNS}", self._rows_of_text.get(tags, {})
+        rows = self._by_row(columns, {row for text in texts if text in known for row in known[text]}) if known else []
+        select = f"SELECT {columns} FROM entries WHERE id BETWEEN ? AND ?{tagged}"
+        for text in set(texts).difference(known):
+            same_hash = self._db.execute(select, (*schema.id_range(text_id(text)), *tag_values))
+            rows += [row for row in same_hash if row[1] == text]
+        rows.sort(key=itemgetter(0))
         found: dict[str, list[tuple[str, Entry]]] = {}
-        for text in set(texts):
-            for row in self._db.execute(select, (*schema.id_range(text_id(text)), *tag_values)):
-                if row[1] == text:
-                    found.setdefault(text, []).append((row[0].hex(), schema.entry_of(*row[1:])))
+        for entry_id, text, translations, own_tags, source in rows:
+            found.setdefault(text, []).append((entry_id.hex(), schema.entry_of(text, translations, own_tags, source)))
         return found
+
+    def _by_row(self, columns: str, rows: set[int]) -> list[Any]:
+        select = f"SELECT {columns} FROM (SELECT value FROM json_each(?)) CROSS JOIN entries WHERE row = value"
+        return self._db.execute(select, (str(sorted(rows)),)).fetchall()
 
     def scan(self, tags: tuple[str, ...] = ()) -> Iterator[Entry]:
         tagged, tag_values = schema.tag_condition(tags)
