@@ -1,35 +1,49 @@
 """Japanese, on SudachiPy."""
 
 import re
-import threading
-from typing import Any
+from functools import cached_property
+from pathlib import Path
 
-from sudachipy import Dictionary
-from sudachipy.errors import SudachiError
+from iikae.language.base import Difference, Language, Lexicon, Meaning, Sentence, Word
+from iikae.language.japanese.comparison import Comparer
+from iikae.language.japanese.dictionary import compile_user_dictionary, dictionary_version
+from iikae.language.japanese.meaning import Interpreter
+from iikae.language.japanese.symbols import Speller
+from iikae.language.japanese.terms import terms_by_token, words_of
+from iikae.language.japanese.tokens import Token, Tokenizer
+from iikae.language.wordlists import WordLists
 
-from iikae.errors import SentenceError
-from iikae.language.base import CONTENT_MARK, Difference, Language, Lexicon, Meaning, Sentence, Word
-from iikae.language.differences import differ, unshared
+__all__ = ["Japanese", "compile_user_dictionary"]
 
-_SENTENCE = re.compile(r".*?[。！？!?]+\s*|.+", re.DOTALL)
-_FUNCTION = {"助詞", "助動詞", "接続詞"}
+_CODE_VERSION = 1  # Raise it when a change of code alters any text's terms or meaning. Word lists are checksummed.
+_LISTS = WordLists(Path(__file__).with_name("data"))
+_STOP_INSIDE = re.compile(r"[。｡！？!?\n][^。｡！？!?\s]|[。｡！？!?\n]\s+\S")
+_BOUNDARY = re.compile(r"[「『（(]|[」』）)]|[。｡！？!?\n][。｡！？!?\s]*")
+_CONTINUES = re.compile(r"って|と(?:言|い[うっいわ]|思|おも|聞|書|尋)|[A-Za-z0-9_]+=")
 
 
 class JapaneseSentence(Sentence):
-    __slots__ = ("_words",)
+    __slots__ = ("_language", "_meaning", "_tokens", "_words")
 
-    def __init__(self, text: str, words: list[Word]) -> None:
-        self.text, self._words = text, words
-        self.terms = [word.form + CONTENT_MARK * word.content for word in words]
+    def __init__(self, text: str, language: "Japanese") -> None:
+        self.text = text
+        self._language = language
+        self._tokens: list[Token] = language.tokenizer.tokens(text)
+        self.terms = list(filter(None, terms_by_token(self._tokens)))
+        self._meaning: Meaning | None = None
+        self._words: list[Word] | None = None
 
     @property
     def words(self) -> list[Word]:
+        if self._words is None:
+            self._words = words_of(self.text, self._language.tokenizer.placed_tokens(self.text))
         return self._words
 
     @property
     def meaning(self) -> Meaning:
-        topic = " ".join(sorted(word.form for word in self._words if word.content))
-        return Meaning(topic, " ".join(self.terms), "?" * ("?" in self.text or "？" in self.text))
+        if self._meaning is None:
+            self._meaning = self._language.interpreter.meaning(self._tokens)
+        return self._meaning
 
 
 class Japanese(Language):
@@ -38,35 +52,48 @@ class Japanese(Language):
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__(lexicon)
-        self._dictionary = Dictionary()
-        self._local = threading.local()
+        self.tokenizer = Tokenizer(lexicon, Speller(_LISTS))
 
-    @property
+    @cached_property
+    def interpreter(self) -> Interpreter:
+        return Interpreter(_LISTS, self.tokenizer, self.lexicon.synonyms)
+
+    @cached_property
+    def _comparer(self) -> Comparer:
+        return Comparer(_LISTS)
+
+    @cached_property
     def dictionary(self) -> str:
-        return "sudachidict-core 20261015"
+        return dictionary_version()
 
-    @property
+    @cached_property
     def rules(self) -> str:
-        return "1"
+        return _LISTS.fingerprint(_CODE_VERSION)
 
     def _analyze(self, text: str) -> Sentence:
-        if not hasattr(self._local, "tokenizer"):
-            self._local.tokenizer = self._dictionary.tokenizer()
-        try:
-            morphemes: Any = self._local.tokenizer.tokenize(text)
-        except SudachiError as error:
-            raise SentenceError(f"Sudachi cannot analyse the text: {error}") from error
-        words = [
-            Word(m.surface(), "_".join(m.normalized_form().split()).replace("*", "＊"), pos not in _FUNCTION, m.begin())
-            for m in morphemes
-            if (pos := m.part_of_speech()[0]) not in ("補助記号", "空白")
-        ]
-        return JapaneseSentence(text, words)
+        return JapaneseSentence(text, self)
 
     def split(self, text: str) -> list[str]:
-        return _SENTENCE.findall(text) or [text]
+        """At stops outside brackets and quotations."""
+        if not _STOP_INSIDE.search(text):
+            return [text]
+        pieces = []
+        start = depth = 0
+        for match in _BOUNDARY.finditer(text):
+            mark, end = match[0][0], match.end()
+            if mark in "「『（(":
+                depth += 1
+            elif mark in "」』）)":
+                depth = max(depth - 1, 0)
+            elif (
+                not depth
+                and end < len(text)
+                and text[start : match.start()].strip()
+                and not _CONTINUES.match(text, end)
+            ):
+                pieces.append(text[start:end])
+                start = end
+        return [*pieces, text[start:]]
 
     def difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
-        if original == candidate:
-            return None
-        return unshared("content", original.topic.split(), candidate.topic.split()) or differ("construction")
+        return None if original.detail == candidate.detail else self._comparer.difference(original, candidate)

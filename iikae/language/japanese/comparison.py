@@ -1,0 +1,124 @@
+"""Whether two meanings are the same, and if not, why.
+
+Equal keys mean the same words and grammar. What is left to decide is whether each is in the same place.
+"""
+
+from collections import Counter
+
+from iikae.language.base import Difference, Meaning
+from iikae.language.differences import KINDS, differ, unshared
+from iikae.language.japanese.clauses import Clause, Part, clauses_of
+from iikae.language.japanese.rewriting import HINT
+from iikae.language.japanese.roles import Roles
+from iikae.language.japanese.symbols import PAUSE, STOP
+from iikae.language.wordlists import WordLists
+
+_ACTS = frozenset(("疑問", "依頼", "たい"))
+
+
+class Comparer:
+    def __init__(self, lists: WordLists) -> None:
+        self._roles = Roles(lists)
+        self._glosses = {symbol: (kind, gloss) for symbol, kind, gloss in lists.rows("glosses")}
+
+    def difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
+        (ours, our_hints), (theirs, their_hints) = _read(original), _read(candidate)
+        if original.topic != candidate.topic:
+            return _content_difference(ours, theirs)
+        if original.key != candidate.key:
+            return self._grammar_difference(ours, theirs)
+        our_clauses, their_clauses = (clauses_of(side, self._roles.movable_adverbs) for side in (ours, theirs))
+        if _without_classes(ours) != _without_classes(theirs) and (
+            found := self._misplacement(our_clauses, their_clauses)
+        ):
+            return found
+        if our_hints == their_hints:
+            return None
+        ours_only, theirs_only = our_hints - their_hints, their_hints - our_hints
+        for one, other in ((ours_only, theirs_only), (theirs_only, ours_only)):
+            if one["~humble"] and other["~honorific"]:
+                return differ("role", *(["a humble form", "an honorific one"][:: 1 if one is ours_only else -1]))
+        unshared_hints = ours_only + theirs_only
+        if unshared_hints["~indirect"] and any(map(self._roles.may_ask_another, our_clauses + their_clauses)):
+            return Difference("role", "the two may ask different people to act")
+        if unshared_hints["~apology"] and _ACTS.isdisjoint(ours):
+            return Difference("content", "one apologises or agrees where the other does not")
+        return None
+
+    def _grammar_difference(self, ours: list[str], theirs: list[str]) -> Difference:
+        """Names the most serious kind of grammar that only one side has."""
+        our_grammar, their_grammar = (
+            Counter(s for s in side if s[1:2] != ":" and s != PAUSE) for side in (ours, theirs)
+        )
+        sides = [
+            [self._glosses.get(symbol, ("construction", f"“{symbol}”")) for symbol in surplus]
+            for surplus in (our_grammar - their_grammar, their_grammar - our_grammar)
+        ]
+        kind = min((kind for side in sides for kind, _ in side), key=list(KINDS).index, default="construction")
+        return differ(kind, *(" and ".join(gloss for own, gloss in side if own == kind) for side in sides))
+
+    def _misplacement(self, ours: list[Clause], theirs: list[Clause]) -> Difference | None:
+        if len(ours) != len(theirs):
+            return differ("role")
+        for place, (our, their) in enumerate(zip(ours, theirs, strict=True)):
+            if our.predicate.name != their.predicate.name:
+                return _named_difference(our.predicate, their.predicate)
+            if our.predicate.phrase.tail != their.predicate.phrase.tail:
+                found = self._grammar_difference(our.predicate.phrase.tail, their.predicate.phrase.tail)
+                return found._replace(message=f"{found.message} (at “{our.predicate.phrase.name}”)")
+            arguments = their.arguments
+            if [part.name for part in our.arguments] != [part.name for part in arguments]:
+                by_name = {part.name: part for part in arguments}
+                if len(by_name) != len(arguments) or sorted(by_name) != sorted(part.name for part in our.arguments):
+                    return _regrouping(our.arguments, arguments)
+                arguments = [by_name[part.name] for part in our.arguments]
+            changes = [pair for pair in zip(our.arguments, arguments, strict=True) if pair[0].role != pair[1].role]
+            if changes and not self._roles.may_change(changes, our, their):
+                return differ("role", *(", ".join(_shown(pair[side]) for pair in changes) for side in (0, 1)))
+            if arguments is not their.arguments and not self._roles.may_reorder(ours, theirs, place):
+                return differ("order")
+        return None
+
+
+def _read(meaning: Meaning) -> tuple[list[str], Counter[str]]:
+    symbols = meaning.detail.split()
+    return [s for s in symbols if s[0] != HINT], Counter(s for s in symbols if s[0] == HINT)
+
+
+def _without_classes(symbols: list[str]) -> list[str]:
+    """Sudachi may tag one word in two ways."""
+    return [symbol[1:] if symbol[1:2] == ":" else symbol for symbol in symbols]
+
+
+def _content_difference(ours: list[str], theirs: list[str]) -> Difference:
+    words = [[symbol[2:] for symbol in side if symbol[1:2] == ":"] for side in (ours, theirs)]
+    surplus = (Counter(words[0]) - Counter(words[1])) + (Counter(words[1]) - Counter(words[0]))
+    numeric = {
+        symbol[2:]
+        for side in (ours, theirs)
+        for previous, symbol in zip([STOP, *side], side, strict=False)
+        if symbol[0] in "qu" or previous[0] in "qu"
+    }
+    kind = "polarity" if surplus.keys() == {"はい", "いいえ"} else "number" if surplus.keys() <= numeric else "content"
+    return unshared(kind, *words) or differ(kind)
+
+
+def _regrouping(ours: list[Part], theirs: list[Part]) -> Difference:
+    our_names, their_names = ([_shown(part) for part in side] for side in (ours, theirs))
+    if sorted(our_names) == sorted(their_names):
+        return differ("order")
+    kind = "number" if any("q" in part.phrase.classes for part in ours + theirs) else "role"
+    return differ(
+        kind,
+        ", ".join(name for name in our_names if name not in their_names),
+        ", ".join(name for name in their_names if name not in our_names),
+    )
+
+
+def _named_difference(ours: Part, theirs: Part) -> Difference:
+    kind = "number" if "q" in ours.phrase.classes + theirs.phrase.classes else "role"
+    return differ(kind, f"“{ours.name.replace(' ', '')}”", f"“{theirs.name.replace(' ', '')}”")
+
+
+def _shown(part: Part) -> str:
+    return f"“{part.name.replace(' ', '')}{part.role}”"

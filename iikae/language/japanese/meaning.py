@@ -1,0 +1,53 @@
+"""Tokens to a Meaning. The detail is the sentence's plainest form; the key is that with its order taken out."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from iikae.language.base import Meaning
+from iikae.language.japanese.rewriting import Rewriter, Rule, parse_rules
+from iikae.language.japanese.symbols import PAUSE, STOP
+from iikae.language.japanese.tokens import Token, Tokenizer
+from iikae.language.wordlists import WordLists
+
+# What a sentence may sometimes do without. `comparison` decides when.
+SOFT = frozenset(("は", "が", "を", "の", PAUSE))
+
+
+class Interpreter:
+    def __init__(self, lists: WordLists, tokenizer: Tokenizer, synonyms: tuple[tuple[str, ...], ...]) -> None:
+        rules = list(parse_rules(chain(lists.rows("grammar"), lists.rows("phrases"))))
+        self._rewriter = Rewriter(rules)
+        if synonyms:
+            self._rewriter = Rewriter(chain(self._synonym_rules(synonyms, tokenizer), rules))
+
+    def meaning(self, tokens: list[Token]) -> Meaning:
+        symbols = _symbols(tokens)
+        symbols.append(STOP)
+        plain, hints = self._rewriter.rewrite(symbols)
+        concepts = sorted([symbol[2:] for symbol in plain if symbol < "{"])
+        grammar = sorted([symbol for symbol in plain if symbol > "{" and symbol not in SOFT])
+        topic = " ".join(concepts)
+        return Meaning(topic, f"{topic} | {' '.join(grammar)}", " ".join(plain + hints))
+
+    def _synonym_rules(self, groups: Iterable[Iterable[str]], tokenizer: Tokenizer) -> Iterator[Rule]:
+        """Groups that share a word are one group."""
+        merged: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+        for group in groups:
+            members = [tuple(self._rewriter.rewrite(_symbols(tokenizer.tokens(word)))[0]) for word in group]
+            members = [other for member in members if member for other in merged.get(member, [member])]
+            merged.update(dict.fromkeys(members, list(dict.fromkeys(members))))
+        for member, members in merged.items():
+            result = min(members, key=len)
+            if member != result:
+                yield Rule(tuple(frozenset((symbol,)) for symbol in reversed(member)), 0, len(member), result[::-1])
+
+
+def _symbols(tokens: list[Token]) -> list[str]:
+    symbols: list[str] = []
+    pending = ""
+    for _, _, _, own, ending, shows in tokens:
+        if pending in shows:
+            symbols.append(pending)
+        symbols += own
+        pending = ending
+    return symbols

@@ -1,0 +1,150 @@
+"""When a particle may be dropped or exchanged, and a phrase moved, and still leave no doubt about who does what."""
+
+from iikae.language.japanese.clauses import Clause, Part, Phrase
+from iikae.language.japanese.symbols import STEM, STOP
+from iikae.language.wordlists import WordLists
+
+_CASES = ("が", "を", "に", "で", "から", "まで", "より")
+_CONJUNCTIVE = frozenset(
+    (STOP, STEM, "て", "ば", "たら", "なら", "と", "けど", "ので", "し", "の", "は", "も", "が", "を")
+)
+# After these, the object may take が and the one who acts is not the topic.
+_OBJECT_FORMS = frozenset(("たい", "可能", "られる", "てある"))
+
+
+class Roles:
+    def __init__(self, lists: WordLists) -> None:
+        classes: dict[str, frozenset[str]] = {}
+        for name, *words in lists.rows("classes"):
+            classes[name] = classes.get(name, frozenset()).union(words)
+        self._classes = classes
+        self._person_endings = tuple(classes["person-ending"])
+        self.movable_adverbs = classes["movable-adverb"]
+
+    def may_change(self, changes: list[tuple[Part, Part]], ours: Clause, theirs: Clause) -> bool:
+        """Two changes in one clause could be a swap, unless they only restore dropped particles in the usual order."""
+        subjects_and_objects = [
+            pair for pair in changes if len(pair[0].role + pair[1].role) <= 2 and not _is_time(pair[0])
+        ]
+        if len(subjects_and_objects) > 1:
+            roles = [our.role + their.role for our, their in subjects_and_objects]
+            in_order = [part.name for part in ours.arguments] == [part.name for part in theirs.arguments]
+            if roles not in (["は", "が"], ["は", "を"]) or not in_order:
+                return False
+        return all(
+            self._may_change(our, their.role, ours) and self._may_change(their, our.role, theirs)
+            for our, their in changes
+        )
+
+    def _may_change(self, part: Part, new: str, clause: Clause) -> bool:
+        phrase, predicate = part.phrase, clause.predicate.phrase
+        roles = {part.role, new}
+        if "q" in phrase.classes or phrase.classes[-1] in "dmciy" or phrase.words[-1] in self._classes["quantifier"]:
+            return roles == {"", "を"} and "q" in phrase.classes  # 全部は and 千円は set a bound.
+        if any(roles == {case, case + "は"} for case in ("に", "で", "から")):
+            return True
+        if _is_time(part):
+            return roles == {"", "は"}
+        if part is clause.arguments[-1] and predicate.name in self._classes["declining"] and "の" not in roles:
+            return False  # コーヒーはいい turns down what コーヒーがいい asks for.
+        if not part.role and phrase.paused and self._may_begin_a_list(part, clause):
+            return False
+        others = {other.role for other in clause.arguments if other is not part}
+        is_thing = not self._is_animate(phrase)
+        is_last_clause = STOP in predicate.tail
+        object_form = is_thing and not _OBJECT_FORMS.isdisjoint(predicate.tail)
+        if roles == {"", "は"}:
+            return True
+        if roles == {"の", "が"}:
+            return not is_last_clause and predicate.tail[-1:] != [STEM]
+        if roles in ({"の", "を"}, {"の", ""}):
+            return is_thing and "する" in predicate.tail and "を" not in others
+        if roles == {"が", "を"}:
+            return object_form and not others & {"が", "を"} and "られる" not in predicate.tail
+        if roles in ({"", "を"}, {"は", "を"}):
+            if "を" in others or "せる" in predicate.tail:
+                return False
+            known = object_form or "依頼" in predicate.tail or predicate.name in self._classes["takes-things"]
+            return "が" in others or (is_thing and (known or "" in roles))
+        if roles in ({"", "が"}, {"は", "が"}):
+            if "が" in others or ("は" in roles and not is_last_clause and not is_thing):
+                return False  # は reaches past its clause, to the end of the sentence.
+            return "を" in others or object_form or self._can_only_be_subject(phrase, predicate)
+        return False
+
+    def _can_only_be_subject(self, phrase: Phrase, predicate: Phrase) -> bool:
+        if predicate.name in self._classes["two-place"]:
+            return not self._is_animate(phrase)
+        if "せる" in predicate.tail or "依頼" in predicate.tail:
+            return False
+        is_verb = predicate.classes[-1] == "v" or "する" in predicate.tail
+        is_speaker = phrase.words[0] == "私"
+        return not is_verb or is_speaker or "れる" in predicate.tail or predicate.name in self._classes["intransitive"]
+
+    def _may_begin_a_list(self, part: Part, clause: Clause) -> bool:
+        """妻、子供がいます is not 妻は子供がいます."""
+        parts = [*clause.arguments, clause.predicate]
+        following = next(after for before, after in zip(parts, parts[1:], strict=False) if before is part)
+        return part.phrase.classes[0] != "r" and following.phrase.classes[0] in "nsphl" and "する" not in following.role
+
+    def _is_animate(self, phrase: Phrase) -> bool:
+        word = phrase.words[-1]
+        if word in self._classes["thing"]:
+            return False
+        return phrase.classes[-1] in "phlr" or word in self._classes["animate"] or word.endswith(self._person_endings)
+
+    def may_reorder(self, ours: list[Clause], theirs: list[Clause], place: int) -> bool:
+        our, their = ours[place], theirs[place]
+        if place and _is_attributive(ours[place - 1]) and our.arguments[0].name != their.arguments[0].name:
+            return False  # The clause before describes the first phrase of this one.
+        if _is_attributive(our) and place + 1 < len(ours):
+            following = [*ours[place + 1].arguments, ours[place + 1].predicate][0]
+            if following.name not in self._classes["formal-noun"]:
+                return False  # The first phrases may belong to a later predicate.
+        return _has_distinct_roles(our) and _has_distinct_roles(their)
+
+    def may_ask_another(self, clause: Clause) -> bool:
+        """彼に教えてほしい and 彼は来てくれますか are about what he does, so neither is a request to the hearer."""
+        if "依頼" not in clause.predicate.phrase.tail:
+            return False
+        for part in clause.arguments:
+            is_other = self._is_animate(part.phrase) and part.phrase.words[0] != "私" and part.phrase.classes[-1] != "p"
+            is_object = part.role == "を" and clause.predicate.phrase.name != "呉れる"
+            if part.role == "が" or (is_other and not is_object):
+                return True
+        return False
+
+
+def _is_time(part: Part) -> bool:
+    return part.phrase.classes == "t"
+
+
+def _is_attributive(clause: Clause) -> bool:
+    tail = clause.predicate.phrase.tail
+    return (
+        not tail
+        or tail[-1] not in _CONJUNCTIVE
+        or (tail[-1] == "の" and clause.predicate.phrase.classes[-1] not in "va")
+    )
+
+
+def _has_distinct_roles(clause: Clause) -> bool:
+    """Whether each phrase's particle says all about its role, so that its place says nothing."""
+    roles = []
+    for part in clause.arguments:
+        tail, classes = part.phrase.tail, part.phrase.classes
+        if tail:
+            roles.append(
+                next((symbol for symbol in reversed(tail) if symbol in _CASES), "の" if "の" in tail else "topic")
+            )
+        else:
+            roles.append("count" if "q" in classes else "adverb" if classes[-1] in "td" else "bare")
+    present = set(roles)
+    nouns = present & {"topic", "が", "を"}
+    return not (
+        len(present) < len(roles)
+        or present & {"の", "bare"}
+        or ("count" in present and len(nouns) > 1)  # It may count either.
+        or (present & {"count", "adverb"} and present & {"から", "まで", "より"})  # 明日 9時から is one phrase.
+        or ("で" in present and "topic" in present and len(nouns) > 1)  # Aは学生で Bが先生 is two clauses.
+    )
