@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from iikae.commands.output import print_json, print_line, print_table
+from iikae.commands.output import print_json, print_line, print_table, printable
 from iikae.errors import CorpusError, UsageError
 
 if TYPE_CHECKING:
@@ -44,8 +44,7 @@ def show_report(report: "Report", as_json: bool, html: Path | None) -> None:
             print_table(table.headers, [[cell_text(cell) for cell in row] for row in table.rows])
             print_line(f"{table.note}\n" if table.note else "")
         print_line("Brackets are 95% confidence intervals.")
-        settings = {**report.settings, "iikae": report.version}
-        print_line("; ".join(f"{name}={value}" for name, value in settings.items() if value is not None))
+        print_line(printable("; ".join(f"{name}={value}" for name, value in report.stated.items())))
     if html is not None:
         from iikae.evaluation.page import render
 

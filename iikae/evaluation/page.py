@@ -26,9 +26,7 @@ img { display: block; max-width: 100%; margin-top: 1rem }
 
 
 def render(report: Report) -> str:
-    settings = Table(
-        "settings", "Settings", ("setting", "value"), [*report.settings.items(), ("iikae", report.version)]
-    )
+    settings = Table("settings", "Settings", ("setting", "value"), [*report.stated.items()])
     return "\n".join(
         [
             '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',

@@ -40,12 +40,21 @@ def proportion(count: int, total: int) -> Estimate | None:
     return Estimate(share, low, high, ".1%", count, total)
 
 
+def paired_difference(before: Sequence[bool], after: Sequence[bool]) -> Estimate:
+    """The change in a proportion measured twice on the same items, with Agresti and Min's interval."""
+    changes = [new - old for old, new in zip(before, after, strict=True)]
+    gained, lost, total = changes.count(1) + 0.5, changes.count(-1) + 0.5, len(changes) + 2
+    centre = (gained - lost) / total
+    margin = _Z_95 * sqrt(gained + lost - total * centre**2) / total
+    return Estimate(sum(changes) / len(changes), max(centre - margin, -1), min(centre + margin, 1), "+.1%")
+
+
 Cell = str | int | float | Estimate | None
 
 
 def cell_text(cell: Cell) -> str:
     if isinstance(cell, float):
-        return f"{cell:,.1f}" if abs(cell) >= 100 else f"{cell:.4g}"
+        return f"{cell:,.1f}" if abs(cell) >= 100 else str(float(f"{cell:.4g}"))
     return "-" if cell is None else f"{cell:,}" if type(cell) is int else str(cell)
 
 
@@ -85,6 +94,12 @@ class Report:
     settings: Mapping[str, str | int | float | None]  # Enough to tell whether two runs are comparable.
     tables: Sequence[Table]
     version: str = field(default_factory=lambda: version("iikae"))
+
+    @property
+    def stated(self) -> dict[str, str]:
+        """The settings that apply, and the version, for a reader."""
+        settings = {**self.settings, "iikae": self.version}
+        return {name: str(value) for name, value in settings.items() if value is not None}
 
     def table(self, name: str) -> Table:
         return {table.name: table for table in self.tables}[name]
