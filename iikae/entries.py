@@ -26,9 +26,11 @@ class Entry(NamedTuple):
     @property
     def id(self) -> str:
         """32 hex digits, of which the first 16 are `text_id(text)`."""
-        fields = [self.text, str(len(self.tags)), *sorted(self.tags)]
-        fields += sorted(f"{language or ''}\0{text}" for text, language in self.translations)
-        return text_id(self.text) + text_id("\0".join(fields))
+        text, translations, tags, _, _ = self
+        fields = [text, str(len(tags)), *sorted(tags)]
+        if translations:
+            fields += sorted([f"{language or ''}\0{target}" for target, language in translations])
+        return text_id(text) + text_id("\0".join(fields))
 
 
 class Skipped(NamedTuple):

@@ -1,5 +1,6 @@
 """Spreads a stream of batches over the cores, keeping its order and a flat memory."""
 
+import gc
 import os
 import threading
 import time
@@ -40,7 +41,7 @@ def ordered_map(
     worked = 0.0
     for item in iterator:
         started = time.perf_counter()
-        output = function(item)
+        output = _uncollected(function, item)
         worked += time.perf_counter() - started
         yield output
         if workers != 1 and worked > _WORTH_STARTING_WORKERS:
@@ -49,6 +50,17 @@ def ordered_map(
             workers = workers or cpu_count()
             if workers > 1:
                 yield from _share_out(function, in_worker or function, iterator, workers - 1)
+
+
+def _uncollected(function: Callable[[Item], Output], item: Item) -> Output:
+    """A batch makes many objects and no cycles, and collecting in the middle of one only costs time."""
+    if not gc.isenabled():
+        return function(item)
+    gc.disable()
+    try:
+        return function(item)
+    finally:
+        gc.enable()
 
 
 def _share_out(
@@ -61,10 +73,10 @@ def _share_out(
     try:
         for item in items:
             if sum(not future.done() for future in waiting) < _QUEUED_PER_WORKER * helpers:
-                waiting.append(pool.submit(there, item))
+                waiting.append(pool.submit(_uncollected, there, item))
             else:
                 waiting.append(Future())
-                waiting[-1].set_result(here(item))
+                waiting[-1].set_result(_uncollected(here, item))
             while waiting and (waiting[0].done() or len(waiting) > _MAX_WAITING + _QUEUED_PER_WORKER * helpers):
                 yield waiting.popleft().result()
         while waiting:

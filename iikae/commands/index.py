@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from iikae.commands import translate as engine_options
 from iikae.commands.common import EncodingOption, JsonOption, LangOption, StoreOption, WorkersOption
 from iikae.commands.lexicon import ProtectedOption, SynonymsOption, UserDictOption, amended
 from iikae.commands.output import print_json, print_line, progress, warn
@@ -26,9 +27,7 @@ def index(
     translatable_by: Annotated[
         str | None, typer.Option(metavar="ENGINE", help="Keep only the sentences that this engine translates well.")
     ] = None,
-    to: Annotated[
-        str | None, typer.Option(metavar="LANG", help="The language for that engine to translate into.")
-    ] = None,
+    to: engine_options.ToOption = None,
     format: Annotated[
         str | None, typer.Option(metavar="NAME", help="The format, if the name does not say.", rich_help_panel=_FILES)
     ] = None,
@@ -59,6 +58,13 @@ def index(
     synonyms: SynonymsOption = None,
     protected: ProtectedOption = None,
     user_dict: UserDictOption = None,
+    timeout: engine_options.TimeoutOption = 60.0,
+    batch_size: engine_options.BatchSizeOption = None,
+    model: engine_options.ModelOption = None,
+    hard_below: engine_options.HardBelowOption = None,
+    hard_pattern: engine_options.HardPatternOption = None,
+    hard_longer_than: engine_options.HardLongerOption = None,
+    hard_marks: engine_options.HardMarksOption = True,
     workers: WorkersOption = None,
     json: JsonOption = False,
 ) -> None:
@@ -86,9 +92,11 @@ def index(
             with progress("Indexing") as advance:
                 report = indexer.add(items, tag or (), replace, advance)
         else:
-            from iikae.translator import PreEditor, TranslatableFilter
+            from iikae.translator import EngineOptions, Hardness, PreEditor, TranslatableFilter, open_engine
 
-            translator = stack.enter_context(PreEditor(translatable_by, to=to, lang=language.code))
+            hardness = Hardness(hard_below, hard_pattern, hard_longer_than, hard_marks)
+            engine = stack.enter_context(open_engine(translatable_by, EngineOptions(timeout, batch_size, model)))
+            translator = PreEditor(engine, to=to, lang=language.code, hardness=hardness)
             translatable = stack.enter_context(TranslatableFilter(translator))
             if translatable.resumed:
                 warn(f"resuming: {translatable.resumed:,} sentences are already judged")

@@ -30,7 +30,12 @@ def print_line(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    sys.stdout.write(_UNSAFE_IN_JSON.sub(_escaped, _encode_json(value)) + "\n")
+    print_line(json_line(value))
+
+
+def json_line(value: object) -> str:
+    line = _encode_json(value)
+    return line if line.isprintable() else _UNSAFE_IN_JSON.sub(_escaped, line)
 
 
 def flush() -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from iikae.commands import common
-from iikae.commands.output import MARKS, flush, print_json, print_line, print_table, printable
+from iikae.commands.output import MARKS, flush, json_line, print_json, print_line, print_table, printable
 from iikae.errors import UsageError
 
 if TYPE_CHECKING:
@@ -52,8 +52,8 @@ def retrieve(
             if explain:
                 _print_queries(retriever, burst, top)
             elif json:
-                for result in retriever.retrieve_many(burst, top):
-                    print_json(result.to_json())
+                for line in retriever.map_results(_json_line, burst, top):
+                    print_line(line)
             else:
                 for result in retriever.retrieve_many(burst, top):
                     _print_result(result)
@@ -106,6 +106,10 @@ def marked(diff: Iterable["Change"], side: Literal["input", "candidate"]) -> str
     runs = groupby(diff, lambda change: change["op"] == "equal")
     parts = ((equal, "".join(change[side] for change in run)) for equal, run in runs)
     return "".join(text if equal or not text.strip() else text.join(MARKS) for equal, text in parts)
+
+
+def _json_line(result: "Result") -> str:
+    return json_line(result.to_json())
 
 
 def _print_result(result: "Result") -> None:

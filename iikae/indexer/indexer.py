@@ -1,6 +1,7 @@
 """Builds and looks after a store."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -28,6 +29,11 @@ class ImportReport:
     present: int = 0  # Already in the store, or earlier in the same import.
     skipped: int = 0
     examples: list[Skipped] = field(default_factory=list)  # The first thousand of those skipped.
+
+    def skip(self, unit: Skipped) -> None:
+        self.skipped += 1
+        if len(self.examples) < _MAX_EXAMPLES:
+            self.examples.append(unit)
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "examples": [example._asdict() for example in self.examples]}
@@ -166,13 +172,26 @@ class Indexer:
         report: ImportReport,
         progress: Progress | None,
     ) -> Iterator[list[Record]]:
-        work = partial(_records, language, tags)
-        for records, skipped in ordered_map(work, batched(items, _BATCH_SIZE), self._workers):
+        # Only plain strings go to the workers and back, since pickling entries would cost more than it saves.
+        waiting: deque[list[Entry | Skipped]] = deque()
+
+        def texts() -> Iterator[list[str]]:
+            for batch in batched(items, _BATCH_SIZE):
+                waiting.append([_checked(item, tags) for item in batch])
+                yield [item.text for item in waiting[-1] if isinstance(item, Entry)]
+
+        for analyses in map(iter, ordered_map(partial(_analyze, language), texts(), self._workers)):
+            batch, records = waiting.popleft(), []
+            for item in batch:
+                if isinstance(item, Skipped):
+                    report.skip(item)
+                elif isinstance(analysis := next(analyses), str):
+                    report.skip(Skipped(item.source, item.line, analysis))
+                else:
+                    records.append(Record(item.id, *analysis, item))
             report.present += len(records)
-            report.skipped += len(skipped)
-            report.examples += skipped[: _MAX_EXAMPLES - len(report.examples)]
             if progress:
-                progress(len(records) + len(skipped))
+                progress(len(batch))
             yield records
 
 
@@ -184,24 +203,30 @@ def _at_least_one(batches: Iterable[list[Record]], report: ImportReport) -> Iter
         raise CorpusError(f"nothing to import ({report.skipped:,} skipped{first})")
 
 
-def _records(language: Language, tags: tuple[str, ...], items: list[Item]) -> tuple[list[Record], list[Skipped]]:
-    records, skipped = [], []
-    for item in items:
-        if isinstance(item, Skipped):
-            skipped.append(item)
-            continue
-        entry = Entry(item.strip()) if isinstance(item, str) else item
+def _checked(item: Item, tags: tuple[str, ...]) -> Entry | Skipped:
+    if isinstance(item, Skipped):
+        return item
+    entry = Entry(item.strip()) if isinstance(item, str) else item
+    try:
+        if tags or entry.tags:
+            entry = entry._replace(tags=checked_tags([*tags, *entry.tags]) if entry.tags else tags)
+        if not entry.text or entry.text.isspace():
+            raise SentenceError("the text is empty")
+        for text, code in entry.translations:
+            check_characters(f"{code} {text}")
+    except (SentenceError, UsageError) as error:
+        return Skipped(entry.source, entry.line, str(error))
+    return entry
+
+
+def _analyze(language: Language, texts: list[str]) -> list[tuple[int, str, str] | str]:
+    """Each text's key, terms and meaning, or else why it has none."""
+    analyses: list[tuple[int, str, str] | str] = []
+    for text in texts:
         try:
-            if tags or entry.tags:
-                entry = entry._replace(tags=checked_tags(tags + entry.tags) if entry.tags else tags)
-            if not entry.text or entry.text.isspace():
-                raise SentenceError("the text is empty")
-            for text, code in entry.translations:
-                check_characters(f"{code} {text}")
-            sentence = language.analyze(entry.text)
-        except (SentenceError, UsageError) as error:
-            skipped.append(Skipped(entry.source, entry.line, str(error)))
+            sentence = language.analyze(text)
+        except SentenceError as error:
+            analyses.append(str(error))
         else:
-            _, terms, meaning = Candidate.of(sentence)
-            records.append(Record(entry.id, recall_key(sentence.meaning), terms, meaning, entry))
-    return records, skipped
+            analyses.append((recall_key(sentence.meaning), *Candidate.of(sentence)[1:]))
+    return analyses

@@ -78,6 +78,10 @@ class Retriever:
         """One result for each text, in order. A text that cannot be analysed gets a result that says why."""
         return self._stream("_logged_results", texts, _checked_top(top))
 
+    def map_results(self, function: Callable[[Result], Answer], texts: Iterable[str], top: int = 5) -> Iterator[Answer]:
+        """`function` of each result of `retrieve_many`. It runs in the workers too, and so must be picklable."""
+        return self._stream("_mapped_results", texts, _checked_top(top), function)
+
     def rewrite(self, texts: Iterable[str]) -> Iterator[str]:
         """Each text's substitute, or the text unchanged."""
         if self._log:
@@ -142,6 +146,9 @@ class Retriever:
         if self.settings.filter != "meaning":
             return []
         return [(sentence, pieces) for sentence in sentences if len(pieces := language.split(sentence.text)) > 1]
+
+    def _mapped_results(self, texts: Sequence[str], top: int, function: Callable[[Result], Answer]) -> list[Answer]:
+        return list(map(function, self._logged_results(texts, top)))
 
     def _logged_results(self, texts: Sequence[str], top: int) -> list[Result]:
         started = perf_counter()
