@@ -66,23 +66,32 @@ def rank(
 
 
 def top_matches(
-    snapshot: Snapshot, inputs: Sequence[Sequence[str]], search: Search, settings: Settings, top: int
+    snapshot: Snapshot,
+    inputs: Sequence[Sequence[str]],
+    search: Search,
+    settings: Settings,
+    top: int,
+    floors: Sequence[float] | None = None,
 ) -> list[list[Scored]]:
-    """Exactly the first `top` that scoring every stored sentence would give."""
+    """Exactly the first `top` that scoring every stored sentence would give, without those below their input's floor."""
     rankings: list[list[Scored]] = [[] for _ in inputs]
     looser = _LOOSER_BOUNDS.get(settings.measure)
-    pending = {number: Query(terms, top) for number, terms in enumerate(inputs) if terms}
+    floors = floors or [0.0] * len(inputs)
+    pending = {
+        number: Query(terms, top, 0.0 if looser else floors[number]) for number, terms in enumerate(inputs) if terms
+    }
     while pending:
         queries = list(pending.values())
         shortlists = snapshot.shortlists(queries, search)
         ranked = rank([query.terms for query in queries], [found.candidates for found in shortlists], settings)
         unsettled = {}
         for (number, query), shortlist, ranking in zip(pending.items(), shortlists, ranked, strict=True):
-            best = ranking[:top]
+            floor = floors[number]
+            best = [match for match in ranking[:top] if match.score >= floor] if floor else ranking[:top]
             rankings[number] = [match for match in best if match.score > 0] if search.allow_additional else best
             last = best[-1].score if len(best) == top else COMPLETE
             ceiling = shortlist.ceiling
-            if ceiling != COMPLETE and last <= (looser(ceiling, len(query.terms)) if looser else ceiling):
-                unsettled[number] = Query(query.terms, query.size * _GROWTH, 0.0 if looser else max(last, 0.0))
+            if ceiling != COMPLETE and max(last, floor) <= (looser(ceiling, len(query.terms)) if looser else ceiling):
+                unsettled[number] = Query(query.terms, query.size * _GROWTH, 0.0 if looser else max(last, floor))
         pending = unsettled
     return rankings

@@ -59,7 +59,7 @@ def test_the_papers_filters(filled, text, accepted_by):
 
 
 def test_several_sentences_are_replaced_one_by_one(filled):
-    text = "あのー、鍵をなくしました。象が来ます。えっと、出口はどこですか"
+    text = "あのー、鍵をなくしました。象が来ます。あのー、出口はどこですか"
     with Retriever(filled) as retriever:
         result = retriever.retrieve(text)
         assert list(retriever.rewrite([text])) == [result.substitute]

@@ -1,11 +1,13 @@
 """Both stores give what an exhaustive scan gives, on corpora full of repeats and ties."""
 
 import random
+from functools import partial
 
 import pytest
 
 from iikae import Entry, Indexer, Retriever, Settings, compare, load_language
 from iikae.retriever import compare_many
+from iikae.retriever.rerank import search_for, top_matches
 from iikae.stores.embedded import search, writer
 from tests import reference
 
@@ -131,3 +133,15 @@ def test_the_safe_substitute_is_the_best_sentence_that_compare_accepts(store, sc
         for match in result.matches:
             verdict = compare(result.input, match.text)
             assert (match.score, match.accepted, match.reason) == (verdict.score, verdict.accepted, verdict.reason)
+
+
+def test_a_floor_leaves_out_exactly_the_lower_scores(store):
+    chance = random.Random(5)
+    corpus, settings = make_corpus(chance, 150), Settings(search="open", measure="set")
+    inputs = [load_language("ja").analyze(text).terms for text in make_inputs(chance, corpus)]
+    with Indexer(store) as indexer:
+        indexer.add(corpus)
+        with indexer.store.read() as snapshot:
+            find = partial(top_matches, snapshot, inputs, search_for(settings, ()), settings, 6)
+            expected = [[match for match in ranking if match.score >= 0.5] for ranking in find()]
+            assert find([0.5] * len(inputs)) == expected != find()
