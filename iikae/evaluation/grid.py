@@ -111,6 +111,6 @@ def _filters(runs: Mapping[str, Sequence[Result]], judgements: Judgements) -> Ta
         kept = [result for result in results if result.substitute is not None]
         rows.append([name, proportion(len(kept), len(results)), _precision(kept, judgements)])
     figures = ("retrieval ratio", "precision")
-    note = "The ratio is a share of the inputs, and precision of the substitutes. `paper` and `safe` are the presets."
+    note = "The ratio is a share of the inputs, and precision of the substitutes. Paper and safe are the presets."
     plot = Plot(["filter"], figures, "share")
     return Table("filters", "Figure 4: the effect of filtering", ("filter", *figures), rows, note, plot)

@@ -74,7 +74,7 @@ def _canonical(sentence: Line, synonyms: Synonyms) -> list[Token]:
 
 def _move_opening_to_end(tokens: list[Token]) -> None:
     """ "Tomorrow I leave" and "If it rains, I stay", where the opening can belong to one verb only."""
-    if place := _find(tokens[:5], "<fronted>"):
+    if place := _find(tokens[:6], "<fronted>"):
         opening, rest = tokens[1:place], tokens[place + 1 : -1]
         tokens[1:-1] = [*rest, *opening] if _is_simple(rest) else [*opening, *rest]
     elif "SUBORDINATOR" in tokens[1].tags and tokens[2].tags.isdisjoint(("AUXILIARY", "not", "so", "all")):

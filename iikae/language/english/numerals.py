@@ -15,7 +15,8 @@ _UNITS = {word: row[0] for row in LISTS.rows("units") for word in row}
 _SIGNS = frozenset("$€£¥")
 _DIGITS = re.compile(r"-?(?:[1-9]\d{0,2}(?:,\d{3}){1,6}|0|[1-9]\d{0,20}|(?=\.))(?:\.\d{1,6})?")
 _CLOCK = re.compile(r"0?(\d\d?:[0-5]\d)")
-_OPENERS = frozenset({*_CARDINALS, *_ORDINALS, *_SIGNS, "minus"})
+_PAST_THE_HOUR = {"half": 30, "quarter": 15}
+_OPENERS = frozenset({*_CARDINALS, *_ORDINALS, *_SIGNS, *_PAST_THE_HOUR, "minus"})
 
 
 def join_numerals(line: Line) -> None:
@@ -44,6 +45,9 @@ def _read(tokens: Sequence[Token], start: int) -> tuple[str, int] | None:
         return None
     if clock := _CLOCK.fullmatch(first):
         return _time(clock[1], tokens, start + 1)
+    if first in _PAST_THE_HOUR:
+        hour = _amount(tokens, start + 2) if tokens[start + 1].form == "past" else None
+        return _time(f"{hour[0]}:{_PAST_THE_HOUR[first]}", tokens, hour[1]) if hour and hour[0].isdigit() else None
     negative = first == "minus" and "NUMBER" not in tokens[start - 1].tags
     amount = _amount(tokens, start + (negative or first in _SIGNS))
     if amount is None:
@@ -75,11 +79,12 @@ def _is_moment(before: Token, after: Token) -> bool:
 
 def _is_hour(tokens: Sequence[Token], start: int, end: int) -> bool:
     """Whether a bare number is a time. In the past it may be an age: "she could read at five"."""
+    near = tokens[max(start - 15, 0) : end]
     return (
         tokens[start - 1].form == "at"
         and not tokens[end].tags.isdisjoint(("EDGE", "TODAY", "please", ","))
-        and all(word.tags.isdisjoint(("PAST", "ED", "age", "~look", "~set", "~keep")) for word in tokens)
-        and all(word.form != "could" or after.form == "you" for word, after in pairwise(tokens))
+        and all(word.tags.isdisjoint(("PAST", "ED", "age", "~look", "~set", "~keep")) for word in near)
+        and all(word.form != "could" or after.form == "you" for word, after in pairwise(near))
     )
 
 

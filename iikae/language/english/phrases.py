@@ -41,7 +41,9 @@ _COMPOUNDS = PhraseTable(
     }
 )
 _PARTICLES = {verb: frozenset(particles.split()) for verb, particles in LISTS.rows("phrasal-verbs")}
-_PREDICATES = frozenset({"STATE", "TODAY", "ED", "VERB", "~start", "~begin", "~open", "~close", "~leave", "~arrive"})
+_PREDICATES = frozenset(
+    {"STATE", "TODAY", "ED", "PAST", "PARTICIPLE", "VERB", "~start", "~begin", "~open", "~close", "~leave", "~arrive"}
+)
 _ANY_PARTICLE = frozenset().union(*_PARTICLES.values())
 
 
@@ -101,9 +103,9 @@ class Synonyms:
     """Puts the first word of a group for the others, and keeps their inflection: "cabs" becomes "taxi+s"."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        own = _merged([[words for words in map(_forms, group) if words] for group in lexicon.synonyms])
+        own = _merged([[words for member in group for words in _readings(member)] for group in lexicon.synonyms])
         table = {words: ("user", head) for words, head in own.items()}
-        protected = {_forms(term.lower()) for term in lexicon.protected}
+        protected = {words for term in lexicon.protected for words in _readings(term)}
         for use, *members in LISTS.rows("synonyms"):
             group = [words for words in map(_listed_forms, members) if words not in protected]
             head = next((own[words] for words in group if words in own), group[0] if group else ())
@@ -153,15 +155,18 @@ def _ends_noun(after: Token) -> bool:
     return after.tags.isdisjoint(("WORD", "of")) or not after.tags.isdisjoint(_PREDICATES)
 
 
-def _forms(phrase: str) -> Words:
-    line = tokenize(phrase)
-    join_compounds(line)
-    join_numerals(line)
-    return tuple(word.form for word in line.tokens[1:-1])
+def _readings(phrase: str) -> Iterator[Words]:
+    """Its forms at the start of a sentence and further on, where capitals count."""
+    for before in ("", "( "):
+        line = tokenize(before + phrase)
+        join_compounds(line)
+        join_numerals(line)
+        if forms := tuple(word.form for word in line.tokens[1 + bool(before) : -1]):
+            yield forms
 
 
 def _listed_forms(phrase: str) -> Words:
-    """As `_forms`, but quick enough for every start, since our own lists are already in normal form."""
+    """Our own lists are already in normal form, which saves time at every start."""
     words = tuple(phrase.split())
     return ("_".join(words),) if words in _COMPOUNDS.phrases else words
 

@@ -21,7 +21,7 @@ class Slot(NamedTuple):
 class Rule(NamedTuple):
     slots: tuple[Slot, ...]
     length: int  # Of the phrase.
-    replacement: tuple[str | tuple[int, bool], ...]  # A form, or a place in the phrase and whether to take its lemma.
+    replacement: tuple[str | tuple[int, str], ...]  # A form, or a place in the phrase with "", "~" or "=".
     unless: frozenset[str]  # Tags that may stand nowhere else in the sentence.
 
     def matches(self, tokens: Sequence[Token], start: int) -> bool:
@@ -38,8 +38,9 @@ class Rule(NamedTuple):
         for part in self.replacement:
             if isinstance(part, str):
                 yield token(part)
-            else:
-                yield token(tokens[start + part[0]].lemma) if part[1] else tokens[start + part[0]]
+                continue
+            word, taken = tokens[start + part[0]], part[1]
+            yield token(word.lemma) if taken == "~" else token(word.number or word.form) if taken == "=" else word
 
 
 def _parse(pattern: str, replacement: str = "", unless: str = "") -> Iterator[Rule]:
@@ -53,12 +54,12 @@ def _parse(pattern: str, replacement: str = "", unless: str = "") -> Iterator[Ru
             Slot(place, frozenset(written[number].strip("!?").split("|")), written[number].startswith("!"))
             for number, place in places.items()
         ]
-        parts: list[str | tuple[int, bool]] = []
+        parts: list[str | tuple[int, str]] = []
         for part in replacement.split():
             if not part.startswith("#"):
                 parts.append(part)
-            elif (number := len(before) + int(part.strip("#~")) - 1) in places:
-                parts.append((places[number], part.endswith("~")))
+            elif (number := len(before) + int(part.strip("#~=")) - 1) in places:
+                parts.append((places[number], part.lstrip("#0123456789")))
         length = sum(chosen[len(before) : len(before) + len(phrase)])
         yield Rule(tuple(slots), length, tuple(parts), frozenset(unless.split()))
 

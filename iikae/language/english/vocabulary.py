@@ -78,6 +78,8 @@ class Token:
         tags = {word, f"~{self.lemma}", *_CLASSES.get(f"~{self.lemma}", ())}
         if not closed:
             tags |= {"WORD", self.inflection.upper() or "BARE"}
+            if self.inflection == "ing":
+                tags |= {f"{name}_ING" for name in _CLASSES.get(self.lemma, ())}
             if not is_common_word(self.lemma.rpartition("_")[2]):
                 tags.add("NAME")
         return tags
