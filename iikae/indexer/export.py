@@ -126,7 +126,7 @@ def _write_tsv(entries: Iterable[Entry], file: IO[str], language: str) -> None:
         waiting.seek(0)
         codes = sorted(needed.elements())
         names = [
-            code if label_of(code) == Label(None, code) and code != language else f"translation {code}".strip()
+            code if label_of(code) == Label(None, code) and code != language else f"translation:{code}".rstrip(":")
             for code in codes
         ]
         file.write(_tsv_row([language, *names, "tags", "iikae_id"]))

@@ -25,20 +25,22 @@ from iikae.indexer.readers.options import ReadOptions
 
 MAX_TITLE_ROWS = 20
 
+_HEADER_OR_TEXT = "add a header, or read a plain list of sentences with --format text"
 _ROLES = {
     "source": "source src original 原文 ソース",
     "text": "text sentence sentences phrase segment 文 例文 テキスト フレーズ",
     "target": "target tgt trg translation translated 訳 訳文 翻訳 対訳",
     "tags": "tag tags タグ",
     "facet": "domain customer client 分野 顧客",
-    "other": "id no # key index number note notes comment comments context date status author file category iikae "
+    "other": "# key index number note notes comment comments context date status author file category "
     "番号 備考 メモ コメント 日付",
 }
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 _ROLE_WORD = re.compile(
     r"(?<![a-z])(source|src|target|tgt|translation|text|sentence)(?![a-z])|(原文|訳文|翻訳|テキスト|(?<=語)[訳文])"
 )
-_NOT_WORDS = re.compile(r"[\W\d]*|[A-Za-z]*[-_]?\d[\w.:-]*", re.ASCII)  # Numbers, dates and ids.
+_ROW_NUMBER = re.compile(r"(?:^|[ _])(?:id|no\.?)$")
+_NOT_WORDS = re.compile(r"[\W\d]*|[A-Za-z]*[-_]?[0-9][A-Za-z0-9_.:-]*")  # Numbers, dates and ids.
 
 
 class Label(NamedTuple):
@@ -60,8 +62,10 @@ def folded(cell: str) -> str:
 @lru_cache(maxsize=1024)
 def _label(name: str) -> Label:
     # "id" and "no" number rows far more often than they mean Indonesian and Norwegian.
-    if role := _ROLE_OF.get(name.removesuffix(".").removesuffix("_id")):
-        return Label("other" if name.endswith("_id") else role)
+    if role := _ROLE_OF.get(name) or (_ROW_NUMBER.search(name) and "other"):
+        return Label(role)
+    if found := re.fullmatch(r"translation:([a-z0-9-]+)", name):  # For a code that would not be known alone.
+        return Label("target", found[1])
     if language := named_language(name.lstrip("# ")):
         return Label(None, language)
     if found := _ROLE_WORD.search(name):
@@ -79,26 +83,40 @@ def header_index(rows: Sequence[Cells], options: ReadOptions) -> int | None:
     """Which of the first rows is the header, if any is."""
     if options.header is False:
         return None
-    asked = {folded(name) for name in (options.source_column, *options.target_columns) if name and not name.isdecimal()}
-    widest_above = 0
-    for index, (_, cells) in enumerate(rows[:MAX_TITLE_ROWS]):
-        filled = [cell for cell in cells if cell.strip()]
-        if asked:
-            if asked & set(map(folded, filled)):
-                return index
-            continue
-        labels = {label for label in map(label_of, filled) if label != Label(None)}
-        if any(label.language or label.role in ("source", "text") for label in labels):
-            # A phrase list may well hold the row "日本語, Japanese" or "はい, Ja", and a title may be "English".
-            alone = len(filled) == 1 and all(sum(map(bool, row)) <= 1 for _, row in rows)
-            known = [cell for cell in filled if label_of(cell) != Label(None)]
-            leads = len(filled) > max(widest_above, 1) and len(known) == 1 and _is_plain_name(known[0], filled)
-            if len(labels) > 1 or leads or (alone and (index == 0 or folded(filled[0]) in ("ja", "en"))):
-                return index
-            if len(known) > 1 and index == 0 and len(set(map(folded, known))) == 1:
-                return index
-        widest_above = max(widest_above, len(filled))
-    return 0 if options.header and rows else None
+    names = (options.source_column, *(name for name, _ in _asked_targets(options)))
+    asked = {folded(name) for name in names if name and not name.isdecimal()}
+    top = [[cell for cell in cells if cell.strip()] for _, cells in rows[:MAX_TITLE_ROWS]]
+    if asked:
+        found = next((index for index, cells in enumerate(top) if asked & set(map(folded, cells))), None)
+    else:
+        # The best row and not the first, since a title block may say "Language, Japanese".
+        ranks = {index: rank for index in range(len(top)) if (rank := _rank_as_header(top, index))}
+        found = max(ranks, key=ranks.__getitem__, default=None)
+    return 0 if found is None and options.header and rows else found
+
+
+def _rank_as_header(rows: list[list[str]], index: int) -> tuple[int, int] | None:
+    """How many sides the row names and how many columns in all, or None for a row that may well be data."""
+    cells = rows[index]
+    known = [cell for cell in cells if label_of(cell) != Label(None)]
+    labels = set(map(label_of, known))
+    if not any(label.language or label.role in ("source", "text") for label in labels):
+        return None
+    if len(cells) == 1:  # Above a table, "English" is a title.
+        is_header = max(map(len, rows)) == 1 and (index == 0 or folded(cells[0]) in ("ja", "en"))
+    elif len(labels) == 1:  # A phrase list may hold the row "日本語, Japanese".
+        leads = all(len(above) < len(cells) for above in rows[:index])
+        is_header = leads and len(set(map(folded, known))) == 1 and _is_plain_name(known[0], cells)
+    else:
+        is_header = True
+    sides = sum(bool(label.language) or label.role == "target" for label in labels)
+    return (sides, len(labels)) if is_header else None
+
+
+def _asked_targets(options: ReadOptions) -> list[tuple[str, str | None]]:
+    """Each is COLUMN or COLUMN=LANG."""
+    parts = [(wanted, *wanted.rpartition("=")) for wanted in options.target_columns]
+    return [(name, code) if name and (code := named_language(end)) else (whole, None) for whole, name, _, end in parts]
 
 
 def _is_plain_name(cell: str, row: list[str]) -> bool:
@@ -131,7 +149,8 @@ def layout_of(
     def ambiguous(cause: str) -> CorpusError:
         return CorpusError(f"{name}: {cause} ({listed}); name the columns with --source-column and --target-column")
 
-    targets = [column(wanted) for wanted in options.target_columns]
+    asked = {column(wanted): code for wanted, code in _asked_targets(options)}
+    targets = list(asked)
     ours = [i for i, label in enumerate(labels) if primary(label.language or "") == primary(language)]
     ours = [i for i in ours if i not in targets]
     ours = [i for i in ours if labels[i].role != "target"] or ours
@@ -161,21 +180,23 @@ def layout_of(
         others = [i for i in unknown if i != source]
         if not targets and not header and len(others) == 1:
             targets = others
+            if evident_language(texts[others[0]]) == language and not options.source_column:
+                raise ambiguous(f"both columns seem to be in {language}; a plain list needs --format text")
         elif not targets and others and not options.source_column:
-            targets = [i for i in labels_named("source", labels) if i != source]
+            targets = [i for i in _with_role("source", labels) if i != source]
             if not targets:
                 raise ambiguous("the header does not say which column is the translation, if any is")
     given = options.target_lang and (named_language(options.target_lang) or normal_code(options.target_lang))
     return Layout(
         source,
-        [(i, labels[i].language or given or _other_language(texts[i], language)) for i in targets],
-        [(i, "") for i in labels_named("tags", labels)]
-        + [(i, f"{folded(names[i])}=") for i in labels_named("facet", labels)],
+        [(i, asked.get(i) or labels[i].language or given or _other_language(texts[i], language)) for i in targets],
+        [(i, "") for i in _with_role("tags", labels)]
+        + [(i, f"{folded(names[i])}=") for i in _with_role("facet", labels)],
         width,
     )
 
 
-def labels_named(role: str, labels: list[Label]) -> list[int]:
+def _with_role(role: str, labels: list[Label]) -> list[int]:
     return [i for i, label in enumerate(labels) if label.role == role]
 
 
@@ -193,7 +214,9 @@ def _usual_width(rows: list[list[str]]) -> int:
 def tags_in(cell: str, prefix: str) -> list[str]:
     if prefix:
         return [prefix + cell] if cell else []
-    listed = csv.reader(cell[: csv.field_size_limit()].splitlines(), skipinitialspace=True)
+    if len(cell) > csv.field_size_limit():
+        return [cell]  # Far too long for a tag, which is how it will be reported.
+    listed = csv.reader(cell.splitlines(), skipinitialspace=True)
     return [tag.strip() for row in listed for tag in row if tag.strip()]
 
 
@@ -216,8 +239,13 @@ def table_entries(
     yield from (Skipped(name, line, "a title or heading, not a sentence") for line, _ in head[: index or 0])
 
     source, targets, tag_columns, width = layout
+    guessed = not (header or options.source_column or options.target_lang) and separator == "," and bool(targets)
+    if guessed and language == "en" and all("".join(cells).isascii() for _, cells in head):
+        raise CorpusError(f"{name}:{head[0][0]}: the commas may be part of the sentences; {_HEADER_OR_TEXT}")
     for line, cells in chain(head[start:], rows):
         if len(cells) < width:
+            if guessed and "".join(cells).strip():
+                raise CorpusError(f"{name}:{line}: only some rows hold a comma; {_HEADER_OR_TEXT}")
             cells = cells + [""] * (width - len(cells))
         elif len(cells) > width and "".join(cells[width:]).strip():
             cause = f"the row has {len(cells)} cells, but the table has {width} columns"
@@ -243,8 +271,8 @@ def _unnamed_heading(head: list[Cells], layout: Layout, language: str) -> int:
     """How many leading rows are evidently a title or a header in words that we do not know."""
 
     def is_data(cells: list[str]) -> bool:
-        columns = [layout.source, *(i for i, _ in layout.targets[:1])]
-        return all(i < len(cells) and cells[i].strip() for i in columns) and could_be(language, cells[layout.source])
+        sides = [(layout.source, language), *layout.targets[:1]]
+        return all(i < len(cells) and cells[i].strip() and could_be(code or "", cells[i]) for i, code in sides)
 
     data = [is_data(cells) for _, cells in head]
     first = data.index(True) if True in data else 0

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from iikae.errors import CorpusError
+from iikae.indexer.readers.streams import MAX_LINE_LENGTH
 
 Cells = tuple[int, list[str]]  # The line on which a row begins, and its cells.
 
@@ -58,6 +59,8 @@ def rows_of(name: str, lines: Iterable[str], separator: str) -> Iterator[Cells]:
 
 
 def _csv_rows(name: str, lines: Iterable[str], separator: str) -> Iterator[Cells]:
+    # By default, one overlong cell would stop the whole file.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
     start = 1
     try:

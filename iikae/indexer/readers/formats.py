@@ -34,7 +34,7 @@ _UNREADABLE = {
     b"BZh91AY": "packed with bzip2; unpack it, or use gzip",
     b"\xde\x12\x04\x95": "a compiled catalogue; give its PO file",
 }
-_XML_ROOT = re.compile(rb"\W*?(?:<[?!][^<]*)*+<(?:\w+:)?(\w+)")
+_XML_ROOT = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(?:<[?!][^<]*)*+<(?:\w+:)?(\w+)")
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
 
 

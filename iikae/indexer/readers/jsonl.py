@@ -8,7 +8,7 @@ from iikae.entries import Entry, Skipped, Translation
 from iikae.errors import CorpusError
 from iikae.indexer.readers.columns import Layout, layout_of, tags_in
 from iikae.indexer.readers.delimited import HEAD_ROWS
-from iikae.indexer.readers.languages import Units, primary
+from iikae.indexer.readers.languages import Units, normal_code, primary
 from iikae.indexer.readers.options import ReadOptions
 from iikae.parallel import batched
 
@@ -21,7 +21,7 @@ def read_jsonl(name: str, lines: Iterable[str], language: str, options: ReadOpti
         for line, record in records:
             if "translations" in record:
                 entry = _exported(name, line, record)
-                if primary(code := str(record.get("language") or language)) == primary(language):
+                if primary(code := normal_code(str(record.get("language") or language))) == primary(language):
                     yield entry
                 else:
                     yield from units.entries([Translation(entry.text, code), *entry.translations], line, entry.tags)

@@ -39,7 +39,6 @@ def units_of(source: Source, encoding: str | None, root: str, names: tuple[str, 
         no_network=True,
         remove_comments=True,
         remove_pis=True,
-        collect_ids=False,
     )
     chunks = iter(partial(source.stream.read, _CHUNK), b"")
     if encoding:

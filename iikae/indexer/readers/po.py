@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import polib
 
@@ -16,8 +17,9 @@ _CHUNK_LINES = 2000
 # polib takes the last character of a line for the closing quote, whatever it is.
 _WHOLE_LINE = re.compile(r'(?:#.*|(?:msg[a-z_]+(?:\[\d\])?\s+)?"(?:[^"\\]++|\\.)*+")?')
 # polib ends a line at these too, so they pass through it as lone surrogates.
-_HIDE = {ord(character): 0xD800 + i for i, character in enumerate("\r\v\f\x1c\x1d\x1e\x85\u2028\u2029")}
-_SHOW = {hidden: character for character, hidden in _HIDE.items()}
+_BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_hide = partial(re.compile(f"[{_BREAKS}]").sub, lambda found: chr(0xD800 + _BREAKS.index(found[0])))
+_show = partial(re.compile("[\ud800-\ud808]").sub, lambda found: _BREAKS[ord(found[0]) - 0xD800])
 
 
 def read_po(name: str, lines: Iterable[str], language: str, options: ReadOptions) -> Iterator[Entry | Skipped]:
@@ -25,7 +27,7 @@ def read_po(name: str, lines: Iterable[str], language: str, options: ReadOptions
     codes: tuple[str, str | None] | None = None
     for offset, chunk in _chunks(name, lines):
         try:
-            catalogue = polib.pofile("\n".join(chunk).translate(_HIDE) + "\n\n", encoding="utf-8")
+            catalogue = polib.pofile(_hide("\n".join(chunk)) + "\n\n", encoding="utf-8")
         except (OSError, ValueError) as error:
             line = offset + (int(found[1]) if (found := re.search(r"line (\d+)", str(error))) else 1)
             raise CorpusError(f"{name}:{line}: not valid in a PO file") from error
@@ -39,9 +41,10 @@ def read_po(name: str, lines: Iterable[str], language: str, options: ReadOptions
                 yield Skipped(name, line, "not translated")
             else:
                 for originals, targets in _pairs(message, forms):
-                    sides = [Translation(text.translate(_SHOW).strip(), codes[0]) for text in originals]
-                    sides += [Translation(text.translate(_SHOW).strip(), codes[1]) for text in targets]
+                    sides = [Translation(_show(text).strip(), codes[0]) for text in originals]
+                    sides += [Translation(_show(text).strip(), codes[1]) for text in targets]
                     yield from units.entries(sides, line)
+        catalogue.clear()  # Its parser holds it in a cycle, which would wait for the garbage collector.
     units.finish()
 
 
@@ -55,10 +58,12 @@ def _pairs(message: polib.POEntry, forms: list[str]) -> list[tuple[list[str], li
 
 def _languages(name: str, catalogue: polib.POFile, language: str, options: ReadOptions) -> tuple[str, str | None]:
     """The languages of msgid, which is English by custom, and of msgstr."""
-    stated = catalogue.metadata.get("X-Source-Language")
-    source = normal_code(stated) if stated else evident_language([message.msgid for message in catalogue]) or "en"
-    if stated := catalogue.metadata.get("Language") or options.target_lang:
-        return source, named_language(stated) or normal_code(stated)
+    labels = catalogue.metadata.get("X-Source-Language"), catalogue.metadata.get("Language") or options.target_lang
+    source, target = (label and (named_language(label) or normal_code(label)) for label in labels)
+    evident = evident_language([message.msgid for message in catalogue])
+    source = source or (evident if evident and evident != target else "en")
+    if target:
+        return source, target
     texts = [text for message in catalogue for text in (message.msgstr, *message.msgstr_plural.values()) if text]
     target = evident_language(texts)
     if texts and target is None and source != language:
@@ -80,7 +85,8 @@ def _chunks(name: str, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
                 yield offset, chunk
                 offset, chunk = number - 1, []
             translated = translated and line[0] == "#"
-        chunk.append(line)
+        # Gettext allows "#comment"; polib wants a space there.
+        chunk.append("# comment" if line[:1] == "#" and line[:2] not in ("#,", "#~") else line)
         if len(chunk) > MAX_MESSAGE_LINES:
             raise CorpusError(f"{name}:{number}: one message is past the limit of {MAX_MESSAGE_LINES:,} lines")
     if not translated:

@@ -32,7 +32,7 @@ codecs.register_error(_KEEP_BAD_BYTES, _as_surrogates)
 
 class Source(NamedTuple):
     name: str  # Fit to print and to store.
-    stream: io.BufferedReader
+    stream: "io.BufferedReader[Any]"
 
 
 class _Counted(io.RawIOBase):
