@@ -1,7 +1,6 @@
 """`iikae retrieve` and `iikae rewrite`."""
 
 from collections.abc import Iterable
-from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -103,9 +102,8 @@ def rewrite(
 
 def marked(diff: Iterable["Change"], side: Literal["input", "candidate"]) -> str:
     """One side's text, with marks around the words that the other lacks."""
-    runs = groupby(diff, lambda change: change["op"] == "equal")
-    parts = ((equal, "".join(change[side] for change in run)) for equal, run in runs)
-    return "".join(text if equal or not text.strip() else text.join(MARKS) for equal, text in parts)
+    parts = ((change["op"], change[side]) for change in diff)
+    return "".join(text if op == "equal" or not text.strip() else text.join(MARKS) for op, text in parts)
 
 
 def _json_line(result: "Result") -> str:

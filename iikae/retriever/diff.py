@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, TypedDict
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq
 
 from iikae.language import CONTENT_MARK, Sentence
+
+Op = Literal["equal", "replace", "delete", "insert"]  # Only the input has what is deleted.
 
 
 class Change(TypedDict):
     """A stretch of both sentences."""
 
-    op: Literal["equal", "replace", "delete", "insert"]  # Only the input has what is deleted.
+    op: Op
     input: str
     candidate: str
 
@@ -30,10 +32,18 @@ def text_diff(original: Sentence, candidate: Sentence) -> list[Change]:
 
 def _changes(left: list[str], right: list[str], joiner: str) -> list[Change]:
     join = joiner.join
-    return [
-        {"op": op, "input": join(left[left_start:left_end]), "candidate": join(right[right_start:right_end])}  # type: ignore[typeddict-item]
-        for op, left_start, left_end, right_start, right_end in Levenshtein.opcodes(left, right).as_list()
-    ]
+    changes: list[Change] = []
+    left_done = right_done = 0
+    for left_start, right_start, size in LCSseq.editops(left, right).as_matching_blocks():
+        lost, added = join(left[left_done:left_start]), join(right[right_done:right_start])
+        if lost or added:
+            op: Op = "replace" if lost and added else "delete" if lost else "insert"
+            changes.append({"op": op, "input": lost, "candidate": added})
+        left_done, right_done = left_start + size, right_start + size
+        if size:
+            shared = join(left[left_start:left_done])
+            changes.append({"op": "equal", "input": shared, "candidate": shared})
+    return changes
 
 
 def _pieces(sentence: Sentence) -> list[str]:

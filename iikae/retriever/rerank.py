@@ -73,7 +73,7 @@ def top_matches(
     top: int,
     floors: Sequence[float] | None = None,
 ) -> list[list[Scored]]:
-    """Exactly the first `top` that scoring every stored sentence would give, without those below their input's floor."""
+    """Exactly the first `top` that scoring every stored sentence would give, less those below an input's floor."""
     rankings: list[list[Scored]] = [[] for _ in inputs]
     looser = _LOOSER_BOUNDS.get(settings.measure)
     floors = floors or [0.0] * len(inputs)

@@ -64,7 +64,8 @@ class Retriever:
 
     @property
     def language(self) -> Language:
-        return self._on_one_corpus(lambda finder: finder.language)
+        with self.store.read() as snapshot:
+            return snapshot.manifest.load_language(self.store.location)
 
     def check(self) -> None:
         """Raise StoreError now if the store cannot be queried."""

@@ -116,3 +116,14 @@ def test_wrong_calls_are_usage_errors(tmp_path):
     ):
         with pytest.raises(UsageError):
             call()
+
+
+def test_a_diff_marks_only_the_words_that_differ():
+    assert compare("えー、地図ください", "地図をください。").text_diff == [
+        {"op": "delete", "input": "えー、", "candidate": ""},
+        {"op": "equal", "input": "地図", "candidate": "地図"},
+        {"op": "insert", "input": "", "candidate": "を"},
+        {"op": "equal", "input": "ください", "candidate": "ください"},
+        {"op": "insert", "input": "", "candidate": "。"},
+    ]
+    assert [change["op"] for change in compare("赤い傘", "青い傘").diff] == ["replace", "equal"]

@@ -25,6 +25,7 @@ class Writer:
 
     def __init__(self, db: sqlite3.Connection, folder: Path, is_new: bool) -> None:
         self._db, self._folder = db, folder
+        self.manifest: Manifest | None
         self.manifest, targets = (None, []) if is_new else schema.read_manifest(db)
         self._target_languages = set(targets)
         self._changed = False
