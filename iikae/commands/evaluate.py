@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from iikae.commands import common
+from iikae.commands.evaluate_smt import smt
 from iikae.commands.evaluate_translation import pre_editing
 from iikae.commands.lexicon import ProtectedOption, SynonymsOption, UserDictOption, amended
 from iikae.commands.output import warn
@@ -212,3 +213,4 @@ def _judged(
 
 
 app.command("pre-editing")(pre_editing)
+app.command("smt")(smt)

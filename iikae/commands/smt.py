@@ -59,7 +59,10 @@ def train(
     parser: ParserOption = None,
     max_phrase_length: Annotated[int, typer.Option(help="In words.", rich_help_panel=_MODEL)] = 7,
     order: Annotated[int, typer.Option(help="Of the language model.", rich_help_panel=_MODEL)] = 5,
-    distortion_limit: Annotated[int, typer.Option(help="The longest jump, in words.", rich_help_panel=_MODEL)] = 6,
+    distortion_limit: Annotated[
+        int | None,
+        typer.Option(help="The longest jump, in words; by default what the pairs need.", rich_help_panel=_MODEL),
+    ] = None,
     tagged: TaggedOption = False,
     tokenized: TokenizedOption = False,
     format: Annotated[
@@ -87,14 +90,12 @@ def train(
     """Train and tune a model for the engine smt:DIR. An earlier model there stays until the new one is whole."""
     from iikae.indexer.readers import ReadOptions, read_corpus
     from iikae.smt import folder
-    from iikae.smt.decoder import Beam
     from iikae.smt.training import Recipe, Trainer
 
     chosen, report = parse_features(features), timed_report()
     columns = (target_column,) if target_column else ()
     options = ReadOptions(format, encoding, source_column, columns, to, header, sheet, parallel)
-    beam = Beam(distortion_limit)
-    recipe = Recipe(lang, to, tokenized, tagged, tune_size, max_phrase_length, order, parser, beam, workers)
+    recipe = Recipe(lang, to, tokenized, tagged, tune_size, max_phrase_length, order, parser, distortion_limit, workers)
     with folder.claimed(model):
         tuning = read_corpus(tune, lang, options) if tune else None
         trainer = Trainer(read_corpus(pairs, lang, options), tuning, recipe, chosen, report)

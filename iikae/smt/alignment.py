@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iikae.errors import needs_extra
-from iikae.smt.arrays import Array, offsets
+from iikae.smt.arrays import Array, Ragged, offsets
 
 Sentences = Sequence[Sequence[str]]
 
@@ -16,6 +16,12 @@ class Links(NamedTuple):
 
     source: Array
     target: Array
+
+    def usual_jump(self, source: Ragged) -> int:
+        """How far one must jump in the source to follow all but the rarest steps of the target's word order."""
+        places = self.source[np.lexsort((self.source, self.target))]
+        jumps = np.abs(np.diff(places) - 1)[np.diff(source.owners[places]) == 0]
+        return int(np.percentile(np.append(jumps, 0), 99.5))
 
 
 def align(sources: Sentences, targets: Sentences) -> Links:

@@ -10,15 +10,13 @@ from iikae.smt.decoder import Beam, decode, in_threads
 from iikae.smt.language_model import LanguageModel
 from iikae.smt.options import UNKNOWN_WORDS, Options
 
-ROUNDS = 10
+ROUNDS = 8
 _LIST_SIZE = 100
 _ORDERS = 4
-_RESTARTS = 2
-_RESTART_SPREAD = 0.03
-_MAX_SWEEPS = 6
 _MAX_STEP = 0.2  # Of weights whose sizes sum to 1. The lists say little about weights far from those that made them.
-_WORTHWHILE = 0.01  # BLEU points.
-_SETTLED = 0.05
+_STEPS = np.array(sorted(range(-100, 101), key=abs)) / 100  # The shortest first, to win ties.
+_WINDOWS = (0.06, 0.04, 0.03, 0.02, 0.015, 0.01)
+_SETTLED = 0.03  # BLEU points.
 
 
 class Tuned(NamedTuple):
@@ -85,41 +83,30 @@ def tune(
         rows = np.vstack(seen)
         features, counts = rows[:, : len(weights)].T.copy(), rows[:, len(weights) :].astype(np.int32)
         lists = _Lists(features, counts, offsets([len(each) for each in seen]))
-        weights, promised = _optimise(lists, best.weights, random, workers)
-        settled = promised < best.bleu + _SETTLED
+        weights, promised = _optimise(lists, weights, random)
+        settled = abs(promised - score) < _SETTLED
     return best
 
 
-def _optimise(lists: _Lists, weights: Array, random: np.random.Generator, workers: int | None) -> Tuned:
-    starts = [weights, *(weights + random.normal(0, _RESTART_SPREAD, (_RESTARTS, len(weights))))]
-    climbs = list(zip(starts, random.spawn(len(starts)), strict=True))
-    return max(in_threads(lambda climb: _climb(lists, *climb), climbs, workers), key=lambda tuned: tuned.bleu)
-
-
-def _climb(lists: _Lists, weights: Array, random: np.random.Generator) -> Tuned:
-    """Exact line searches along each feature, and along as many random mixtures of two."""
+def _optimise(lists: _Lists, weights: Array, random: np.random.Generator) -> Tuned:
+    """For each window, a line search along each feature, and along as many random mixtures of two."""
     free = np.delete(np.arange(len(weights)), UNKNOWN_WORDS)
-    weights, reached = _normalised(weights), -1.0
-    for _ in range(_MAX_SWEEPS):
-        before = reached
+    weights = weights.copy()
+    for window in _WINDOWS:
         scores = np.einsum("f,ft->t", weights.astype(np.float32), lists.features)
         for first, second in zip(random.permutation(free), random.permutation(free), strict=True):
             for share in (0.0, random.normal()):
                 slopes = lists.features[first] + np.float32(share) * lists.features[second]
-                step, score = line_search(scores, slopes, lists.counts, lists.starts)
-                if score > reached:
-                    weights[first] += step
-                    weights[second] += step * share
-                    scores += np.float32(step) * slopes
-                    reached = score
+                step, reached = _best_step(*bleu_along(scores, slopes, lists.counts, lists.starts), window)
+                weights[first] += step
+                weights[second] += step * share
+                scores += np.float32(step) * slopes
         weights = _normalised(weights)
-        if reached < before + _WORTHWHILE:
-            break
     return Tuned(weights, reached)
 
 
-def line_search(scores: Array, slopes: Array, counts: Array, starts: Array) -> tuple[float, float]:
-    """The step at which choosing by `scores + step * slopes` gives the highest BLEU, and that BLEU."""
+def bleu_along(scores: Array, slopes: Array, counts: Array, starts: Array) -> tuple[Array, Array]:
+    """The exact BLEU of choosing by `scores + step * slopes`: the steps where it changes, and its values between."""
     winners, steps = np.empty(len(scores), np.int64), np.empty(len(scores))
     size = _upper_envelopes(scores, slopes, starts, winners, steps)
     winners, steps = winners[:size], steps[:size]
@@ -127,10 +114,16 @@ def line_search(scores: Array, slopes: Array, counts: Array, starts: Array) -> t
     changes = changes[steps[changes].argsort()]
     first = counts[winners[steps <= -_MAX_STEP]].sum(0)
     totals = np.vstack([first, counts[winners[changes]] - counts[winners[changes - 1]]]).cumsum(0)
-    edges = np.concatenate([[-_MAX_STEP], steps[changes], [_MAX_STEP]])
-    values = np.where(np.diff(edges) > 1e-6, bleu(totals), -1)  # A sliver is only rounding error.
-    best = int(values.argmax())
-    return (0.0 if edges[best] < 0 < edges[best + 1] else float(edges[best : best + 2].mean())), float(values[best])
+    return np.concatenate([[-_MAX_STEP], steps[changes], [_MAX_STEP]]), bleu(totals)
+
+
+def _best_step(edges: Array, values: Array, window: float) -> tuple[float, float]:
+    """The step with the best mean BLEU around it, and its own BLEU. A narrow peak is luck, and does not carry over."""
+    area = np.append(0, (values * np.diff(edges)).cumsum())
+    steps = _STEPS * (_MAX_STEP - window)
+    around = np.interp(steps + window, edges, area) - np.interp(steps - window, edges, area)
+    step = steps[around.round(9).argmax()]
+    return float(step), float(values[edges.searchsorted(step) - 1])
 
 
 def _normalised(weights: Array) -> Array:

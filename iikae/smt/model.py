@@ -29,10 +29,12 @@ from iikae.smt.options import (
     matching_spans,
 )
 from iikae.smt.parsing import Parser, derived_tags
-from iikae.smt.phrases import PhraseTable
+from iikae.smt.phrases import SCORE_NAMES, PhraseTable
 from iikae.smt.similarity import GramIndex, Origins, similarity_features
 from iikae.smt.supertags import classify, tag_codes
 from iikae.smt.text import Source, capitalised, folded, is_literal
+
+_DOUBTFUL = -5.5  # The log score per word at which confidence is a half. Most held-out sentences score above it.
 
 
 class Result(NamedTuple):
@@ -169,4 +171,7 @@ class Model:
 
 
 def _confidence(features: Array, source_size: int, target_size: int, unknown: int) -> float:
-    return float(np.exp((features[LANGUAGE] + features[TABLE]) / (source_size + target_size)))
+    """Fluency and faithfulness per word, squashed, times the share of known words. It ranks; it is no probability."""
+    fluency = features[LANGUAGE] / (target_size + 1)
+    faithfulness = np.minimum(features[TABLE : TABLE + len(SCORE_NAMES)], 0).mean() / source_size
+    return float((1 - unknown / source_size) * (1 + np.tanh((fluency + faithfulness - _DOUBTFUL) / 2)) / 2)

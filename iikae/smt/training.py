@@ -1,7 +1,7 @@
 """From sentence pairs to tuned models. One alignment, table and language model serve any number of feature sets."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -29,6 +29,7 @@ from iikae.smt.text import Source, folded, truecased
 Report = Callable[[str], object]
 
 MIN_TUNING = 10
+_USUAL_LIMITS = (6, 20)  # Of distortion.
 # Moses's starting point, in the order of FEATURE_NAMES and SCORE_NAMES.
 _FIRST_WEIGHTS = (0.5, 0.3, *[0.3] * 6, -1.0, 0.2, 1.0, *[0.2] * 4)
 _FIRST_CONTEXT_WEIGHT = 0.1
@@ -46,12 +47,13 @@ class Recipe:
     max_phrase_length: int = 7
     order: int = 5
     parser: str | None = None
-    beam: Beam = field(default_factory=Beam)
+    distortion_limit: int | None = None  # None takes it from the alignments.
     workers: int | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.max_phrase_length <= 20 or not 2 <= self.order <= 6:
             raise UsageError("the longest phrase is 1 to 20 words, and the language model's order is 2 to 6")
+        Beam(self.distortion_limit or 0)  # Checks it.
 
 
 class Trainer:
@@ -115,7 +117,7 @@ class Trainer:
             self._parser if tags and tags.kind in PARSER_TAGS else None,
         )
         added = [_FIRST_CONTEXT_WEIGHT for feature in features for _ in feature.columns]
-        return Model(self.languages, self.tables, context, np.array([*_FIRST_WEIGHTS, *added]), self.recipe.beam)
+        return Model(self.languages, self.tables, context, np.array([*_FIRST_WEIGHTS, *added]), self._beam)
 
     def with_tags(self, sentences: list[Source], features: Sequence[Feature]) -> list[Source]:
         """Each text is parsed once, however many models want its tags."""
@@ -161,6 +163,8 @@ class Trainer:
         self._source, target = source_words.encode_all(sources), target_words.encode_all(targets)
         self._report(f"aligning {len(sources):,} pairs")
         links = align(sources, targets)
+        limit = self.recipe.distortion_limit
+        self._beam = Beam(int(np.clip(links.usual_jump(self._source), *_USUAL_LIMITS)) if limit is None else limit)
         self._report("extracting and scoring phrases")
         found = with_lone_words(
             extract(self._source, target, links, self.recipe.max_phrase_length), self._source, links
