@@ -49,6 +49,7 @@ def throughput(store, inputs, seconds, warm_seconds):
         cases = {  # Where to, what, from how many clients, and the sentences in each request.
             BASELINE: (service, requests("/empty"), CLIENTS, 1),
             "empty route, bare FastAPI": (bare, requests("/empty"), CLIENTS, 1),
+            "empty route, called directly": (service, requests("/empty-json"), CLIENTS, 1),
             "safe": (service, requests("/v1/retrieve"), CLIENTS, 1),
             "paper": (service, requests("/v1/retrieve", preset="paper"), CLIENTS, 1),
             "empty route, 1 client": (service, requests("/empty"), 1, 1),

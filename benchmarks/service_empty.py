@@ -1,6 +1,7 @@
 """The routes that do nothing, to measure beside: python -m benchmarks.service_empty [STORE]
 
-With a store, the service itself plus /empty. Without, FastAPI alone, with none of iikae's guards or metrics.
+With a store, the service itself plus /empty, an ordinary FastAPI route, and /empty-json, which is called directly as
+the /v1 routes are. Without, FastAPI alone, with none of iikae's guards or metrics.
 """
 
 import socket
@@ -12,6 +13,7 @@ from fastapi import FastAPI, Response
 from iikae.service.app import create_app
 from iikae.service.options import Options
 from iikae.service.run import run
+from iikae.service.schemas import RetrieveRequest
 
 
 def with_empty_route(app):
@@ -20,6 +22,11 @@ def with_empty_route(app):
         return Response()
 
     app.routes.insert(0, app.routes.pop())
+
+    @app.post("/empty-json")
+    async def empty_json(body: RetrieveRequest):
+        return Response()
+
     return app
 
 

@@ -32,7 +32,7 @@ def add_query_routes(app: FastAPI, backend: Backend) -> None:
         """Each sentence's substitute and best matches, as `iikae retrieve --json` gives them."""
         if len(body.sentences) * body.top > schemas.MAX_MATCHES:
             raise HTTPException(413, f"sentences times top is over {schemas.MAX_MATCHES:,}; send smaller batches")
-        look_up = LookUp(settings_of(body), checked_tags(body.tags) if body.tags else (), body.top)
+        look_up = LookUp(settings_of(body), checked_tags(body.tags) if body.tags else (), body.top, body.text_diff)
         return answer({"results": await backend.retrieve_json(look_up, body.sentences)})
 
     @app.post("/v1/translate", response_model=schemas.Translations, tags=["Queries"])
@@ -54,7 +54,7 @@ def add_query_routes(app: FastAPI, backend: Backend) -> None:
         def work() -> Response:
             pairs = [(pair.input, pair.candidate) for pair in body.pairs]
             comparisons = compare_many(pairs, language_of(body.lang), settings_of(body))
-            return answer({"results": [comparison.to_json() for comparison in comparisons]})
+            return answer({"results": [each.to_json(with_text_diff=body.text_diff) for each in comparisons]})
 
         return await backend.reading.run(work)
 

@@ -12,6 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
 from iikae import __version__
 from iikae.errors import CorpusError, IikaeError, SentenceError, UsageError
@@ -23,7 +24,7 @@ from iikae.service.libretranslate import add_libretranslate_routes
 from iikae.service.monitor import Monitor
 from iikae.service.options import Options
 from iikae.service.tmserver import add_tmserver_routes
-from iikae.service.wire import JsonRoute, answer, describe, refusal
+from iikae.service.wire import JsonRoutes, answer, describe, refusal
 
 _STATIC = Path(__file__).parent / "static"
 _PAGE_HEADERS = {
@@ -61,19 +62,17 @@ def create_app(options: Options) -> FastAPI:
             "4XX": {"model": schemas.Error, "description": "The request is refused."},
             503: {"model": schemas.Error, "description": "The store or the engine is down."},
         },
-        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, IikaeError), _explain),
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, IikaeError), _handle),
     )
-    app.router.route_class = JsonRoute
-    docs_routes = len(app.routes)
     add_query_routes(app, backend)
     add_corpus_routes(app, backend)
     add_libretranslate_routes(app, backend)
     add_tmserver_routes(app, backend)
     _add_operations_routes(app, backend)
-    app.routes[:] = app.routes[docs_routes:] + app.routes[:docs_routes]  # Routes are tried in order.
     if options.api_key:
         _describe_key(app)
 
+    app.add_middleware(JsonRoutes, app.routes, _explain)
     app.add_middleware(Gate, options)
     if options.allowed_origins:
         app.add_middleware(CORSMiddleware, options.allowed_origins, ("GET", "POST", "DELETE"), ("*",))
@@ -85,14 +84,14 @@ def _add_operations_routes(app: FastAPI, backend: Backend) -> None:
     @app.get("/health", response_model=schemas.Health, tags=["Operations"])
     async def health() -> Response:
         """Whether the store answers a query now. Needs no key."""
-        if await backend.checking.run(backend.is_healthy):
+        if await backend.is_healthy():
             return answer({"status": "ok"})
         return answer({"status": "unavailable", "error": "the store does not answer; the service's log says why"}, 503)
 
     @app.get("/metrics", response_class=PlainTextResponse, tags=["Operations"])
     async def metrics() -> Response:
         """For Prometheus, summed over the workers."""
-        await backend.checking.run(backend.is_healthy)
+        await backend.is_healthy()
         return Response(backend.metrics.exposition(), media_type=CONTENT_TYPE_LATEST)
 
     @app.get("/", include_in_schema=False)
@@ -111,7 +110,11 @@ def _describe_key(app: FastAPI) -> None:
             operation["security"] = [] if path in PUBLIC_PATHS else [{"key": []}]
 
 
-async def _explain(request: Request, error: Exception) -> Response:
+async def _handle(request: Request, error: Exception) -> Response:
+    return _explain(request.scope, error)
+
+
+def _explain(scope: Scope, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
@@ -119,5 +122,5 @@ async def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, UsageError | SentenceError | CorpusError):
         return refusal(409 if isinstance(error, NoEngineError) else 422, str(error))
     # The message says where the store is, which is not for those without the key.
-    message = "the store or the engine is down" if request.scope["path"] in PUBLIC_PATHS else str(error)
+    message = "the store or the engine is down" if scope["path"] in PUBLIC_PATHS else str(error)
     return refusal(503, message, {"Retry-After": "1"})

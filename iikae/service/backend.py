@@ -1,7 +1,8 @@
 """One worker's store, engine and threads. Routes ask it; it knows nothing of any protocol."""
 
+import asyncio
 from collections.abc import Awaitable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import lru_cache, partial
 from threading import Lock
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 from iikae.errors import IikaeError, StoreError, StoreUnavailableError, UsageError
 from iikae.indexer import Indexer
 from iikae.language import Language, load_language
-from iikae.retriever import Result, Retriever, Settings
+from iikae.retriever import Result, Retriever, Settings, compare
 from iikae.service.lanes import SMALL_REQUEST_CHARACTERS, Lane, Merger
 from iikae.service.monitor import Metrics, log
 from iikae.service.options import Options
@@ -19,6 +20,8 @@ from iikae.translator import Engine, PreEditor, Translated, open_engine
 from iikae.translator.targets import covers, language_code, task_for
 
 Json = dict[str, Any]
+
+_HEALTH_SECONDS = 4
 
 
 class NoEngineError(UsageError):
@@ -31,6 +34,7 @@ class LookUp(NamedTuple):
     settings: Settings
     tags: tuple[str, ...]
     top: int
+    text_diff: bool = False
 
 
 class Backend:
@@ -52,7 +56,7 @@ class Backend:
         self._retriever = lru_cache(maxsize=256)(partial(Retriever, self.store, log_hits=self._hits or False))
 
         self.reading, self.writing = self._lane("read", 4), self._lane("write", 1)
-        self.translating, self.checking = self._lane("translation", 16), self._lane("health", 2)
+        self.translating, self._checking = self._lane("translation", 16), self._lane("health", 2)
         # Under one interpreter lock, a second batch at once helps only while the first waits for a server.
         at_once = 2 if self._embedded else 4
         self._merger = Merger(self._retrieve_json, self._is_quick, self._lane("look-up", at_once), at_once)
@@ -75,23 +79,27 @@ class Backend:
         return None
 
     def start(self) -> None:
-        """Load the dictionary and the engine, so that the first request does not wait for them."""
+        """Load the dictionary, the engine and the compiled code, so that the first request does not wait for them."""
         self._note_trouble(self.check())
+        if self._trouble is None:
+            with suppress(StoreError):
+                compare("1", "2", self.language())
+                Retriever(self.store, self.options.preset).retrieve("1")
 
     def close(self) -> None:
         self._opened.close()
 
-    def is_healthy(self) -> bool:
+    async def is_healthy(self) -> bool:
         """Whether the store answers a query now."""
+        trouble = None
         try:
-            with self.store.read() as snapshot:
-                snapshot.manifest.load_language(self.store.location)
-                snapshot.with_keys([0], ())
+            await asyncio.wait_for(self._checking.run(self._probe), _HEALTH_SECONDS)
         except IikaeError as error:
-            self._note_trouble(str(error))
-        else:
-            self._note_trouble(None)
-        return self._trouble is None
+            trouble = str(error)
+        except TimeoutError:
+            trouble = f"{self.store.location} did not answer in {_HEALTH_SECONDS} s"
+        self._note_trouble(trouble)
+        return trouble is None
 
     def language(self) -> Language:
         with self.store.read() as snapshot:
@@ -154,8 +162,13 @@ class Backend:
         self.metrics.count_translations(["none" if each.translation is None else each.route for each in results])
         return results
 
+    def _probe(self) -> None:
+        with self.store.read() as snapshot:
+            snapshot.manifest.load_language(self.store.location)
+            snapshot.with_keys([0], ())
+
     def _retrieve_json(self, look_up: LookUp, texts: list[str]) -> list[Json]:
-        return [result.to_json() for result in self.retrieve(look_up, texts)]
+        return [result.to_json(with_text_diff=look_up.text_diff) for result in self.retrieve(look_up, texts)]
 
     def _is_quick(self, look_up: LookUp) -> bool:
         """A look-up by key in a local file takes less time than handing it to a thread."""

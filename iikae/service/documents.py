@@ -28,11 +28,11 @@ def text_document(text: str) -> Document:
 
 def html_document(markup: str) -> Document:
     """Each run of text between tags. A translation goes in as text, whatever it holds."""
-    from lxml import html  # type: ignore[import-untyped, unused-ignore]
+    from lxml import etree, html
 
     is_page, parser = _IS_PAGE.match(markup), html.HTMLParser(encoding="utf-8", default_doctype=False)
     source = markup if is_page else f"<html><body>{markup}"
-    root = html.etree.fromstring(source.encode(errors="replace"), parser)
+    root = etree.fromstring(source.encode(errors="replace"), parser)
     if root is None or parser.error_log.filter_from_fatals():
         raise UsageError("Invalid request: the HTML cannot be read")
     runs = [run for run in root.xpath(f"//text()[not(ancestor::*[{_KEPT}])]") if run.strip()]

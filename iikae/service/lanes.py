@@ -14,6 +14,7 @@ from iikae.errors import StoreUnavailableError
 MAX_PENDING = 1024
 SMALL_REQUEST_CHARACTERS = 500
 _MAX_MERGED = 128
+_GATHERING_TURNS = 4
 
 Key = TypeVar("Key", bound=Hashable)
 T = TypeVar("T")
@@ -46,7 +47,7 @@ class _Waiting(NamedTuple):
 
 
 class Merger(Generic[Key, T]):
-    """Answers small requests that are waiting at the same moment as one batch. None waits for company.
+    """Answers small requests that are waiting at the same moment as one batch. No timer holds any back.
 
     `work(key, texts)` gives one result for each text. It runs in the lane or, if `is_quick(key)`, on the event loop.
     """
@@ -58,6 +59,7 @@ class Merger(Generic[Key, T]):
         self._queues: dict[Key, list[_Waiting]] = {}
         self._runners: set[asyncio.Task[None]] = set()
         self._running = self._waiting = 0
+        self._crowded = False
 
     def submit(self, key: Key, texts: list[str]) -> asyncio.Future[list[T]]:
         if self._waiting >= MAX_PENDING:
@@ -76,15 +78,22 @@ class Merger(Generic[Key, T]):
 
     async def _drain(self) -> None:
         try:
+            await self._gather()
             while self._queues:
                 key = next(iter(self._queues))
                 queue = self._queues.pop(key)
                 if rest := queue[_MAX_MERGED:]:
                     self._queues[key] = rest  # Behind the other keys.
                 self._waiting -= len(queue) - len(rest)
+                self._crowded = len(queue) > 1
                 await self._answer(key, queue[:_MAX_MERGED])
         finally:
             self._running -= 1
+
+    async def _gather(self) -> None:
+        """Under load, let in the requests that are a turn or two of the event loop behind."""
+        for _ in range(_GATHERING_TURNS if self._crowded else 0):
+            await asyncio.sleep(0)
 
     async def _answer(self, key: Key, requests: list[_Waiting]) -> None:
         work = partial(self._work, key, [text for request in requests for text in request.texts])

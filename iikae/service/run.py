@@ -1,5 +1,6 @@
 """Listens, starts the workers, and stops them when their requests are done."""
 
+import gc
 import os
 import signal
 import socket
@@ -48,7 +49,7 @@ def run(options: Options, factory: Callable[[Options], ASGIApp] = create_app) ->
 
 def _configure(factory: Callable[[], ASGIApp], workers: int) -> uvicorn.Config:
     return uvicorn.Config(
-        factory,
+        partial(_in_worker, factory),
         factory=True,
         workers=workers,
         lifespan="on",
@@ -62,6 +63,14 @@ def _configure(factory: Callable[[], ASGIApp], workers: int) -> uvicorn.Config:
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         timeout_worker_healthcheck=60,
     )
+
+
+def _in_worker(factory: Callable[[], ASGIApp]) -> ASGIApp:
+    app = factory()
+    # Requests under way hold thousands of objects and make few cycles, so collecting at Python's pace is waste.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    return app
 
 
 def _listen(host: str, port: int) -> socket.socket:

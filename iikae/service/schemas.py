@@ -13,6 +13,7 @@ MAX_MATCHES = 100_000  # Sentences times `top`.
 
 Sentences = Annotated[list[str], Field(max_length=MAX_SENTENCES, examples=[["えーと、駅はどこですか"]])]
 Tags = Annotated[list[Annotated[str, Field(min_length=1, max_length=MAX_TAG_LENGTH)]], Field(max_length=50)]
+TextDiff = Annotated[bool, Field(description="Also give the differences in the texts as written, which is slower.")]
 LanguageCode = Annotated[str, Field(pattern="^[A-Za-z]{2,8}([_-][A-Za-z0-9]{1,8}){0,4}$", examples=["en"])]
 
 
@@ -40,6 +41,7 @@ class RetrieveRequest(Judged):
 
     sentences: Sentences
     top: int = Field(5, ge=1, le=MAX_TOP)
+    text_diff: TextDiff = False
     tags: Tags | None = Field(None, description="Only entries that carry all of these.")
 
 
@@ -61,6 +63,7 @@ class CompareRequest(Judged):
     model_config = _example(pairs=[{"input": "窓を開けないでください", "candidate": "窓を開けてください"}])
 
     pairs: list[Pair] = Field(max_length=MAX_SENTENCES)
+    text_diff: TextDiff = False
     lang: str | None = Field(None, max_length=20, description="The default is the store's, with its synonyms.")
 
 
@@ -119,7 +122,8 @@ class Verdict(BaseModel):
     kind: str
     reason: str
     missing: list[str] = Field(description="The input's content words that the other sentence lacks.")
-    diff: list[Change] = []
+    diff: list[Change] = Field(description="Over the normalised words.")
+    text_diff: list[Change] = Field([], description="Over the texts as written, if asked for.")
 
 
 class Match(Verdict):

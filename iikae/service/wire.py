@@ -1,16 +1,22 @@
 """JSON in and out, and the one shape that every error has: {"error": message}."""
 
 from codecs import BOM_UTF8
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, get_type_hints
 
-from fastapi import Request, Response
+from fastapi import Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.routing import BaseRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from iikae.errors import IikaeError
 
 Model = TypeVar("Model", bound=BaseModel)
+Explain = Callable[[Scope, Exception], Response]
 
 PROBLEMS_SHOWN = 3
 
@@ -44,20 +50,37 @@ def parse(model: type[Model], body: bytes) -> Model:
         raise HTTPException(statuses.get(problems[0]["type"], 422), describe(problems)) from None
 
 
-class JsonRoute(APIRoute):
-    """For `async def endpoint(body: Model) -> Response`, with the same OpenAPI description as any other route.
+class JsonRoutes:
+    """Calls each `async def endpoint(body: Model) -> Response` directly, and leaves FastAPI to describe it.
 
-    It parses and validates in one step. FastAPI's general handler costs about as much as a retrieval does.
+    FastAPI's own way to an endpoint costs about as much as a retrieval does.
     """
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        endpoint = self.endpoint
-        model = get_type_hints(endpoint).get("body")
-        if model is None:
-            return super().get_route_handler()
+    def __init__(self, app: ASGIApp, routes: Iterable[BaseRoute], explain: Explain) -> None:
+        self._app, self._explain = app, explain
+        self._routes = {
+            (method, route.path): (route, model)
+            for route in routes
+            if isinstance(route, APIRoute) and (model := get_type_hints(route.endpoint).get("body"))
+            for method in route.methods or ()
+        }
 
-        async def handle(request: Request) -> Response:
-            response: Response = await endpoint(parse(model, await request.body()))
-            return response
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or (found := self._routes.get((scope["method"], scope["path"]))) is None:
+            return await self._app(scope, receive, send)
+        scope["route"], model = found
+        try:
+            response = await scope["route"].endpoint(parse(model, await _body(receive)))
+        except (HTTPException, IikaeError) as error:
+            response = self._explain(scope, error)
+        await response(scope, receive, send)
+        return None
 
-        return handle
+
+async def _body(receive: Receive) -> bytes:
+    chunks = []
+    while (message := await receive())["type"] == "http.request":
+        chunks.append(message.get("body", b""))
+        if not message.get("more_body"):
+            return b"".join(chunks)
+    raise ClientDisconnect

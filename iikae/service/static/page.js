@@ -26,7 +26,7 @@ async function ask(preset, text, nearest, signal) {
   // Only the list widens: under the paper's preset an open search would change the verdicts too.
   const wider = nearest && preset === "safe" ? { search: "open" } : {};
   const [retrieved, translation] = await Promise.all([
-    call("v1/retrieve", { ...body, ...wider, top: byId("top").valueAsNumber }, signal),
+    call("v1/retrieve", { ...body, ...wider, top: byId("top").valueAsNumber, text_diff: true }, signal),
     info.translates && call("v1/translate", { ...body, to }, signal).then(
       (reply) => ({ ...reply.results[0], to }),
       (error) => ({ error: error.message }),

@@ -75,8 +75,8 @@ function matches(retrieval, lang, nearest, showNearest) {
     widen);
 }
 
-function match({ score, accepted, reason, missing, diff, translations, metadata }, lang) {
-  const marked = diff.flatMap(({ op, input, candidate }) => op === "equal" ? [candidate] : [
+function match({ score, accepted, reason, missing, text_diff, translations, metadata }, lang) {
+  const marked = text_diff.flatMap(({ op, input, candidate }) => op === "equal" ? [candidate] : [
     input.trim() && make("del", {}, input),
     candidate.trim() ? make("ins", {}, candidate) : candidate,
   ]);
