@@ -219,7 +219,7 @@ def _quality(name: str, size: int, scores: Mapping[str, "Quality"]) -> Table:
         rows.append([preset, own.bleu.estimate, own.chrf.estimate, *compared])
     return Table(
         f"quality_{name}",
-        f"Quality on {'all' if name == 'all' else 'the'} {size:,} {'' if name == 'all' else 'hard '}inputs with references",
+        f"Quality on the {size:,} {'hard ' * (name == 'hard')}inputs that have references",
         ["pre-editing", "BLEU", "chrF", "BLEU gain", "BLEU p", "chrF gain", "chrF p", "better", "worse"],
         rows,
         "No translation counts as an empty one, so even a wrong one scores better. p is from the paired bootstrap.",

@@ -1,6 +1,5 @@
 """A model from `iikae smt train` as an engine."""
 
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,7 +14,6 @@ class PhraseEngine(Engine):
         self.name = f"smt:{folder}"
         self._folder = Path(folder)
         self._model = Model.load(self._folder)
-        self._lock = threading.Lock()
 
     def source_language(self) -> str | None:
         return self._model.source_language
@@ -24,11 +22,11 @@ class PhraseEngine(Engine):
         return [self._model.target_language] if self._model.target_language else []
 
     def fingerprint(self) -> str:
-        return repr((self._folder.resolve(), max(file.stat().st_mtime_ns for file in self._folder.iterdir())))
+        files = self._folder.iterdir() if self._folder.is_dir() else [self._folder]
+        return repr((self._folder.resolve(), max(file.stat().st_mtime_ns for file in files)))
 
     def translate(self, texts: Sequence[str], task: Task) -> list[Output]:
-        with self._lock:
-            results = self._model.translate(list(texts))
+        results = self._model.translate(list(texts))
         return [
             Output(result.text, result.confidence, unknown=tuple(result.unknown))
             if result.text

@@ -6,7 +6,7 @@ import pytest
 from iikae import Indexer
 from iikae.entries import Entry, Translation
 from iikae.errors import UsageError
-from iikae.language import Lexicon, Word
+from iikae.language import Lexicon, load_language
 from iikae.translator import PreEditor, Task
 from iikae.translator.ebmt import ExampleEngine
 from iikae.translator.ebmt.distance import Thesaurus, align
@@ -170,18 +170,25 @@ def test_threads_get_the_answers_of_one(translate):
         assert list(pool.map(translate, texts)) == list(map(translate, texts))
 
 
+def test_related_words_are_nearer_than_unrelated_ones():
+    thesaurus = Thesaurus(load_language("ja", Lexicon((("スリッパ", "上履き"),))))
+    pairs = [("スリッパ*", "上履き*"), ("車*", "自動車*"), ("車*", "紅茶*")]
+    own, dictionarys, unrelated = (thesaurus.distance(*pair) for pair in pairs)
+    assert own < dictionarys < unrelated
+
+
 def test_the_distance_is_that_of_the_cheapest_edit_script():
+    def weigh(new, old):
+        return 0.3 if ord(new[0]) % 2 == ord(old[0]) % 2 else 0.7
+
     def cheapest(new, old):
         if not new or not old:
             return len(new) + len(old)
-        first, second = new[0], old[0]
-        related = 0.3 if first.senses == second.senses else 0.7
-        swap = 0 if first == second else 2 * related if first.content and second.content else 2
+        swap = 0 if new[0] == old[0] else 2 * weigh(new[0], old[0]) if "*" in new[0] and "*" in old[0] else 2
         return min(cheapest(new[1:], old) + 1, cheapest(new, old[1:]) + 1, cheapest(new[1:], old[1:]) + swap)
 
     chance = random.Random(5)
-    words = [Word(name, name, name < "e", 0, (ord(name) % 2,)) for name in "abcdefg"]
     for _ in range(200):
-        new, old = (chance.choices(words, k=chance.randint(1, 5)) for _ in range(2))
-        expected = cheapest(new, old) / (len(new) + len(old))
-        assert align(new, old, Thesaurus(Lexicon())).distance == pytest.approx(expected, abs=1e-6)
+        new = chance.choices(["a*", "b*", "c*", "x", "y"], k=chance.randint(1, 5))
+        old = chance.choices(["d*", "e*", "f*", "x", "y"], k=chance.randint(1, 5))
+        assert align(new, old, weigh).distance == pytest.approx(cheapest(new, old) / len(new + old), abs=1e-6)

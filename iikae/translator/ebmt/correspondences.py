@@ -10,13 +10,13 @@ from iikae.retriever.rerank import search_for, top_matches
 from iikae.retriever.settings import Settings
 from iikae.stores.base import Snapshot
 from iikae.translator.ebmt.english import English
-from iikae.translator.ebmt.target import Target, Text, Use
+from iikae.translator.ebmt.target import MODIFIED, Target, Text, Use
 from iikae.translator.engine import Task
 from iikae.translator.targets import primary, translations_into
 
 SHARED_WORDS = Settings(measure="set", search="open", filter="none")
 
-_PAIRS_PER_WORD = 12
+_PAIRS_PER_WORD = 10
 _BACKGROUND_PAIRS = 300
 _BACKGROUND_ENTRIES = 5000
 _MOST_WIDENING = 16
@@ -45,11 +45,24 @@ class Rendering:
         size, first = len(self.stems), self.stems[0]
         return [at for at, stem in enumerate(stems) if stem == first and stems[at : at + size] == self.stems]
 
+    def is_part_of_more(self, text: Text, stems: list[str], at: int) -> bool:
+        """Whether a neighbour here goes with it in other pairs too, as "station" may with "police"."""
+        end = at + len(self.stems)
+        before, after = stems[at - 1] if at else "", stems[end] if end < len(stems) else ""
+        if not (before or after) or not self._target.has_spaces:
+            return False
+        others = [own for own in map(self._target.stems, self._translations) if own != stems]
+        slot = self._target.slot(text, at, end)
+        if after and sum(after in own for own in others) > (0 if slot != "open" else len(others) // 2):
+            return True
+        return bool(before) and sum(before in own for own in others) > (0 if slot == MODIFIED else len(others) // 2 + 1)
+
     @property
     def uses(self) -> list[Use]:
         if self._uses is None:
+            size = len(self.stems)
             found = [
-                (text.between(at, at + len(self.stems)), self._target.slot(text, at), text.opens_sentence(at))
+                (text.between(at, at + size), self._target.slot(text, at, at + size), text.opens_sentence(at))
                 for text in map(Text, self._translations)
                 for at in self.places(self._target.stems(text.text))
             ]
@@ -119,7 +132,7 @@ class Correspondences:
         return [
             other
             for other, count in counts.items()
-            if other != term and count >= min(len(pairs), 2) and not self.target.person(other[:-1])
+            if other != term and count >= min(len(pairs), 2) and not self.target.closed_class(other[:-1])
         ]
 
     def _apart_from(self, pairs: list[_Pair], companions: list[list[_Pair]]) -> list[Rendering]:

@@ -2,15 +2,17 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 from iikae.errors import SentenceError, UsageError
 from iikae.language import CONTENT_MARK, Language, Sentence
+from iikae.parallel import batched, ordered_map
 from iikae.retriever.rerank import search_for, top_matches
 from iikae.stores import StoreLike, open_store
 from iikae.stores.base import Candidate, Snapshot
-from iikae.translator.ebmt.adaptation import Plan, adapt, plan
+from iikae.translator.ebmt.adaptation import Plan, Planner, adapt
 from iikae.translator.ebmt.correspondences import SHARED_WORDS, Correspondences, Rendering
 from iikae.translator.ebmt.distance import Alignment, Thesaurus, align
 from iikae.translator.ebmt.target import Target, Unadaptable, raw_tokens
@@ -23,13 +25,14 @@ _EXAMPLES_RECALLED = 5
 _MOST_NEW_WORDS = 2  # Besides numbers.
 _LONGEST_ALIGNED = 200
 _MOST_TASKS = 16
+_NEGATIONS = frozenset(("no", "not", "n't", "never", "cannot", "不", "没", "沒"))
 _NO_EXAMPLE = Output(None, note="no stored example is near enough")
 
 
 class _Example(NamedTuple):
     alignment: Alignment
     stored: Candidate
-    sentence: Sentence
+    says_the_same: bool
 
 
 @dataclass(slots=True)
@@ -50,6 +53,7 @@ class ExampleEngine(Engine):
         self._owns_store = self._store is not store
         self.name = f"ebmt:{self._store.location}"
         self._max_distance = max_distance
+        self._thesaurus_of = lru_cache(maxsize=1)(Thesaurus)
         self._learned: dict[tuple[Hashable, Task], Correspondences] = {}
 
     def source_language(self) -> str | None:
@@ -65,6 +69,14 @@ class ExampleEngine(Engine):
             return repr((self.name, snapshot.version, self._max_distance))
 
     def translate(self, texts: Sequence[str], task: Task) -> list[Output]:
+        batches = ordered_map(lambda batch: self._translate(batch, task), batched(texts, self.batch_size), workers=1)
+        return [output for outputs in batches for output in outputs]
+
+    def close(self) -> None:
+        if self._owns_store:
+            self._store.close()
+
+    def _translate(self, texts: Sequence[str], task: Task) -> list[Output]:
         with self._store.read() as snapshot:
             if task.target and not snapshot.target_languages():
                 raise UsageError(
@@ -72,7 +84,8 @@ class ExampleEngine(Engine):
                     "leave out --to, or index its pairs with --target-lang"
                 )
             language = snapshot.manifest.load_language(self._store.location)
-            batch = _Batch(snapshot, language, task, self._correspondences(snapshot, task), self._max_distance)
+            learned, thesaurus = self._correspondences(snapshot, task), self._thesaurus_of(language)
+            batch = _Batch(snapshot, language, task, learned, thesaurus, self._max_distance)
             outputs = batch.translate(texts)
             passages = {
                 text: pieces
@@ -82,10 +95,6 @@ class ExampleEngine(Engine):
             parts = batch.translate([piece for pieces in passages.values() for piece in pieces])
         outputs.update((text, _joined(pieces, parts)) for text, pieces in passages.items())
         return [outputs[text] for text in texts]
-
-    def close(self) -> None:
-        if self._owns_store:
-            self._store.close()
 
     def _correspondences(self, snapshot: Snapshot, task: Task) -> Correspondences:
         key = (snapshot.version, task)
@@ -101,11 +110,18 @@ class _Batch:
     """Works in rounds, so that a whole batch costs only a few requests to the store."""
 
     def __init__(
-        self, snapshot: Snapshot, language: Language, task: Task, learned: Correspondences, max_distance: float
+        self,
+        snapshot: Snapshot,
+        language: Language,
+        task: Task,
+        learned: Correspondences,
+        thesaurus: Thesaurus,
+        max_distance: float,
     ) -> None:
         self._snapshot, self._language, self._task = snapshot, language, task
         self._learned, self._target, self._max_distance = learned, learned.target, max_distance
-        self._thesaurus = Thesaurus(language.lexicon)
+        self._thesaurus = thesaurus
+        self._planner = Planner(language, self._thesaurus, self._target)
 
     def translate(self, texts: Sequence[str]) -> dict[str, Output]:
         outputs, jobs = {}, []
@@ -133,29 +149,36 @@ class _Batch:
     def _recall(self, jobs: list[_Job]) -> None:
         search, size = search_for(SHARED_WORDS, self._task.tags), _EXAMPLES_RECALLED * self._learned.widening
         inputs = [job.sentence.terms if len(job.sentence.terms) <= _LONGEST_ALIGNED else [] for job in jobs]
-        for job, matches in zip(jobs, top_matches(self._snapshot, inputs, search, SHARED_WORDS, size), strict=True):
-            examples = self._measured(job.sentence, [match.candidate for match in matches])
-            job.examples = sorted(examples, key=lambda example: example.alignment.distance)
+        found = top_matches(self._snapshot, inputs, search, SHARED_WORDS, size, list(map(_least_overlap, inputs)))
+        for job, matches in zip(jobs, found, strict=True):
+            if matches:
+                examples = self._measured(job, [match.candidate for match in matches])
+                job.examples = sorted(examples, key=lambda example: example.alignment.distance)
 
-    def _measured(self, sentence: Sentence, candidates: list[Candidate]) -> Iterator[_Example]:
+    def _measured(self, job: _Job, candidates: list[Candidate]) -> Iterator[_Example]:
+        sentence = job.sentence
         ours = _content(sentence.terms)
         for candidate in candidates:
-            theirs = _content(candidate.terms.split())
-            added, lost = len(ours - theirs), len(theirs - ours)
-            if max(added, lost) <= _MOST_NEW_WORDS and abs(added - lost) <= 1:
-                example = self._language.analyze(candidate.text)
-                alignment = align(sentence.words, example.words, self._thesaurus)
+            terms = candidate.terms.split()
+            theirs = _content(terms)
+            added, lost = ours - theirs, theirs - ours
+            if len(added) > _MOST_NEW_WORDS or len(lost) > _MOST_NEW_WORDS:
+                continue
+            same = self._planner.says_the_same(sentence, candidate)
+            if same or self._planner.is_worth_aligning(sentence, added, candidate, terms, lost):
+                alignment = align(sentence.terms, terms, self._thesaurus.distance)
                 if alignment.distance <= self._max_distance:
-                    yield _Example(alignment, candidate, example)
+                    yield _Example(alignment, candidate, same)
 
     def _try_nearest(self, jobs: list[_Job]) -> None:
         rounds = [(job, *found) for job in jobs if (found := self._next_plans(job))]
         plans = [plan for _, _, own in rounds for plan in own]
         translations = self._translations([plan.example.text for plan in plans])
-        terms = [
-            term for plan in plans if translations.get(plan.example.text) for term in plan.terms_to_learn(self._target)
+        pairs = [
+            pair for plan in plans if translations.get(plan.example.text) for pair in plan.terms_to_learn(self._target)
         ]
-        renderings = self._learned.renderings(self._snapshot, terms)
+        renderings = self._learned.renderings(self._snapshot, [old for _, old in pairs])
+        renderings |= self._learned.renderings(self._snapshot, [new for new, old in pairs if renderings[old]])
         for job, distance, own in rounds:
             outputs = list(self._adapted(job, own, 1 - distance, translations, renderings))
             if outputs:
@@ -167,10 +190,10 @@ class _Batch:
         """For the nearest examples that say what the input does but for their substituted words."""
         plans, distance = list[Plan](), 0.0
         while job.examples and (not plans or job.examples[0].alignment.distance == distance):
-            alignment, stored, example = job.examples.pop(0)
+            alignment, example, same = job.examples.pop(0)
             distance = alignment.distance
             try:
-                plans.append(plan(job.sentence, example, stored, alignment, self._language, self._target))
+                plans.append(Plan(example, []) if same else self._planner.plan(job.sentence, example, alignment))
             except Unadaptable as refusal:
                 _refuse(job, example, refusal)
         return (distance, plans) if plans else None
@@ -208,11 +231,22 @@ class _Batch:
         return Output(None, note=note)
 
 
+def _least_overlap(terms: list[str]) -> float:
+    """The word-set score below which an example is hardly ever adaptable. Searching above it is twice as fast."""
+    words = numbers = 0.0
+    for term in terms:
+        words += 1 if term[-1] == CONTENT_MARK else SHARED_WORDS.function_weight
+        numbers += term[0].isdecimal()
+    if not words:
+        return 0.0
+    return max(min(1 - 1.45 / words, 0.59), 1 - 3 / words, 0.0) * (1 - numbers / words)
+
+
 def _content(terms: list[str]) -> set[str]:
     return {term for term in terms if term[-1] == CONTENT_MARK and not term[0].isdecimal()}
 
 
-def _refuse(job: _Job, example: Sentence, refusal: Unadaptable) -> None:
+def _refuse(job: _Job, example: Candidate, refusal: Unadaptable) -> None:
     if job.output is _NO_EXAMPLE:
         note = f"the example “{example.text}” cannot be adapted: {refusal}"
         job.output = Output(None, note=note, unknown=(refusal.unknown,) if refusal.unknown else ())
@@ -224,7 +258,8 @@ def _bare(text: str) -> tuple[str, ...]:
 
 def _alike(first: str, second: str, target: Target) -> bool:
     ours, theirs = (set(target.stems(text)) - {""} for text in (first, second))
-    return 2 * len(ours & theirs) > max(len(ours), len(theirs))
+    same_polarity = _NEGATIONS.isdisjoint(_bare(first)) == _NEGATIONS.isdisjoint(_bare(second))
+    return same_polarity and 2 * len(ours & theirs) >= max(len(ours), len(theirs), 1)
 
 
 def _joined(pieces: list[str], parts: dict[str, Output]) -> Output:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from iikae.translator.ebmt import english_words as words
 from iikae.translator.ebmt.numerals import Mention, english_mentions, in_english
-from iikae.translator.ebmt.target import Patch, Target, Text, Unadaptable, Use, only_mention, raw_tokens
+from iikae.translator.ebmt.target import MODIFIED, Patch, Target, Text, Unadaptable, Use, only_mention, raw_tokens
 
 _AMPLE_USES = 5  # A rendering seen this often, but never in some kind of place, does not belong there.
 _CLOCK = re.compile(r" ?(?:o['’]clock|[ap]\.?m\b|in the (?:morning|afternoon|evening))", re.IGNORECASE)
@@ -21,18 +21,25 @@ class English(Target):
     def stems(self, text: str) -> list[str]:
         return list(map(_stem, raw_tokens(text)))
 
-    def slot(self, text: Text, first: int) -> str:
+    def slot(self, text: Text, first: int, end: int) -> str:
         before = text.token(first - 1)
-        return words.SLOTS.get(before) or ("word" if before.isalnum() else "open")
+        slot = words.SLOTS.get(before) or ("word" if before.isalnum() else "open")
+        if slot in words.OPENS_NOUN_PHRASE and _stem(after := text.token(end)) and after not in words.AFTER_NOUN:
+            return "modifier"
+        return (
+            MODIFIED if slot == "word" and words.SLOTS.get(text.token(first - 2)) in words.OPENS_NOUN_PHRASE else slot
+        )
 
     def reword(self, text: Text, first: int, end: int, uses: Sequence[Use]) -> list[Patch] | None:
-        slot, ending = self.slot(text, first), _ending(text.token(end - 1))
+        slot, ending = self.slot(text, first, end), _ending(text.token(end - 1))
         fits = words.ALSO_FITS.get(slot, ()) + (words.MAY_FIT.get(slot, ()) if len(uses) < _AMPLE_USES else ())
         alike = [use for use in uses if _ending(use.text) == ending]
-        fitting = [use.text for use in alike if use.slot == slot] or [use.text for use in alike if use.slot in fits]
-        if not fitting:
+        if ending == "s" and not alike and any(use.slot == "a" for use in uses):
+            alike = [Use(_plural(use.text), use.slot) for use in uses if not _ending(use.text)]
+        fitting = [use.text for use in alike if use.slot == slot or use.slot in fits]
+        wording = max(fitting, key=fitting.count, default="")
+        if fitting.count(wording) < (1 if len(uses) < _AMPLE_USES else 2):
             return None
-        wording = max(fitting, key=fitting.count)
         return [text.patch(first, end, wording), *_article(text, first, wording)]
 
     def renumber(self, text: Text, old: str, new: str) -> list[Patch]:
@@ -54,6 +61,22 @@ class English(Target):
     def subject(self, text: Text) -> str | None:
         opening = next((token for token in text.tokens if token not in words.BEFORE_SUBJECT), "")
         return opening if opening in words.PRONOUNS else None
+
+    def closed_class(self, form: str) -> str | None:
+        if form in words.PERSONS:
+            return "person"
+        return "this one" if form in words.POINTING_PRONOUNS else "this" if form in words.POINTING_WORDS else None
+
+    def change_closed(self, text: Text, old: str, new: str) -> list[Patch]:
+        if old in words.PERSONS:
+            return self.change_person(text, words.PERSONS[old], words.PERSONS[new])
+        forms = words.POINTING_WORDS if old in words.POINTING_WORDS else words.POINTING_PRONOUNS
+        places = [at for at, token in enumerate(text.tokens) if token in forms[old]]
+        following = text.tokens[places[0] + 1 : places[0] + 3] if len(places) == 1 else ["'s"]
+        # "This" has no short form with "is", and goes with no plural.
+        if "'s" in following[:1] or any(_stem(token) and _ending(token) == "s" for token in following):
+            raise Unadaptable(f"it is not clear which word translates “{old}”")
+        return [text.patch(places[0], places[0] + 1, forms[new][0])]
 
     def change_person(self, text: Text, old: str, new: str) -> list[Patch]:
         places = [at for at, token in enumerate(text.tokens) if token in words.PRONOUNS[old]]
@@ -80,13 +103,12 @@ def _stem(token: str) -> str:
     token = token.lower()
     if token in words.FUNCTION_WORDS or not token.isalpha():
         return ""
-    token = words.SINGULARS.get(token, token)
-    token = token.removesuffix(_ending(token)) if len(token) > 3 else token
-    return token if len(token) < 4 else token.rstrip("eiy") or token
+    ending = _ending(token)
+    return _singular(token) if ending == "s" else token.removesuffix(ending)
 
 
 def _ending(word: str) -> str:
-    if word.lower() in words.SINGULARS:
+    if word.lower() in words.SINGULARS or word.endswith("children"):
         return "s"
     found = re.search(r"(?<=\w\w\w)(?:(?<![sui])s|(?<!e)ed|(?<!th)ing|ly)$", word)
     return found[0] if found else ""
@@ -116,9 +138,8 @@ def _recount(text: Text, first: int, end: int, plural: bool) -> list[Patch]:
         patches.append(text.patch(verb, verb + 1, words.OTHER_NUMBER[text.token(verb)]))
     elif text.token(first - 1) in ("this", "that", "these", "those", "no", "another", "'s") or stop - start > 2:
         raise doubt
-    elif text.opens_sentence(first) and text.token(stop).isalpha() and text.token(stop) not in words.AFTER_NOUN:
-        if text.token(stop) not in words.PREPOSITIONS or not words.VERBS.isdisjoint(text.tokens):
-            raise doubt  # It may be the subject.
+    elif text.opens_sentence(first) and _may_have_verb(text, stop):
+        raise doubt
     if start == stop:
         if text.token(first) == "one" and "the" in (text.token(first - 1), text.token(first - 2)):
             raise doubt
@@ -129,6 +150,13 @@ def _recount(text: Text, first: int, end: int, plural: bool) -> list[Patch]:
     if plural == (_ending(noun) == "s") or _ending(noun) in ("ed", "ly"):
         raise doubt
     return [*patches, text.patch(stop - 1, stop, _plural(noun) if plural else _singular(noun))]
+
+
+def _may_have_verb(text: Text, after_noun: int) -> bool:
+    following = text.token(after_noun)
+    if following in words.PREPOSITIONS or following in words.AFTER_NOUN:
+        return following != "ago" and not words.VERBS.isdisjoint(text.tokens)
+    return following.isalpha()
 
 
 def _plural(noun: str) -> str:
@@ -143,6 +171,8 @@ def _singular(noun: str) -> str:
     """Also takes the third person's -s off a verb."""
     if irregular := words.SINGULARS.get(noun):
         return irregular
+    if noun.endswith("children"):
+        return noun.removesuffix("ren")
     if len(noun) > 4 and noun.endswith("ies"):
         return noun[:-3] + "y"
     return noun[:-2] if noun.endswith(("sses", "xes", "ches", "shes", "goes")) else noun[:-1]

@@ -31,6 +31,9 @@ PERSONS = {
     }.items()
     for form in forms.split()
 }
+# The first rendering is the one that is written.
+POINTING_WORDS = {"此の": ("this",), "其の": ("that", "the"), "あの": ("that",), "彼の": ("that",)}
+POINTING_PRONOUNS = {"此れ": ("this",), "其れ": ("that",), "あれ": ("that",), "彼れ": ("that",)}
 
 THIRD_PERSON = 1
 AGREEMENT = {"i": 0, "he": THIRD_PERSON, "she": THIRD_PERSON, "you": 2, "we": 2, "they": 2}
@@ -77,16 +80,24 @@ SLOTS = {
     **dict.fromkeys(("am", "is", "are", "was", "were", "be", "been", "'m", "'re", "very", "so", "too"), "predicate"),
     **dict.fromkeys(("have", "has", "had"), "word"),
 }
+OPENS_NOUN_PHRASE = ("a", "determiner")
 # For each kind of place, the other kinds whose words fit it too...
 ALSO_FITS = {
-    "determiner": ("a",),
+    "determiner": ("a", "modified"),
+    "modifier": ("a", "determiner", "modified", "predicate"),
+    "modified": ("a", "determiner", "word"),
     "open": ("preposition", "word"),
     "preposition": ("at", "in", "on", "to", "open"),
     "word": ("open", "preposition"),
 }
 # ...and those whose words may, for want of better evidence.
 _BARE = ("open", "word", "preposition", "at", "in", "on", "to")
-MAY_FIT = {"a": ("determiner",), "determiner": ("word",), "predicate": ("open",), **dict.fromkeys(_BARE, _BARE)}
+MAY_FIT = {
+    "a": ("determiner", "modified"),
+    "determiner": ("word", "modifier"),
+    "predicate": ("open",),
+    **dict.fromkeys(_BARE, _BARE),
+}
 
 OTHER_NUMBER = {"is": "are", "are": "is", "was": "were", "were": "was"}
 PLURALS = {

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from iikae.translator.ebmt.numerals import Mention, han_mentions, in_digits, written_mentions
 
+MODIFIED = "modified"  # The slot of a noun that follows its own modifier.
+
 _UNSPACED = "ぁ-ゖァ-ヺー㐀-鿿ก-๛"
 _TOKEN = re.compile(rf"[{_UNSPACED}]|n['’]t\b|(?<=\w)['’](?:s|m|re|ve|ll|d)\b|(?:(?!n['’]t\b)[^\W{_UNSPACED}])+|\S")
 _NO_PLURAL = ("zh", "ja", "ko", "th", "vi", "id", "ms")
@@ -70,20 +72,21 @@ class Target:
     """Any language, with no knowledge of its grammar: a word moves only between places that look alike."""
 
     def __init__(self, code: str | None) -> None:
-        self._has_plural = (code or "").partition("-")[0] not in _NO_PLURAL
+        language = (code or "").partition("-")[0]
+        self._has_plural, self.has_spaces = language not in _NO_PLURAL, language not in ("zh", "ja", "th")
 
     def stems(self, text: str) -> list[str]:
         """One for each token of `Text`; "" for one that cannot be the heart of a word's rendering."""
         return [token.lower() if token.isalpha() else "" for token in _TOKEN.findall(text)]
 
-    def slot(self, text: Text, first: int) -> str:
+    def slot(self, text: Text, first: int, end: int) -> str:
         """A short word before a noun is often an article, which must agree with it."""
         before = text.token(first - 1)
         return before if self._has_plural and before.isalpha() and len(before) <= _ARTICLE_LENGTH else ""
 
     def reword(self, text: Text, first: int, end: int, uses: Sequence[Use]) -> list[Patch] | None:
         """Puts the fittest of a rendering's uses in place of these tokens. None if none fits."""
-        slot = self.slot(text, first)
+        slot = self.slot(text, first, end)
         fitting = [use.text for use in uses if use.slot == slot]
         return [text.patch(first, end, max(fitting, key=fitting.count))] if fitting else None
 
@@ -101,8 +104,12 @@ class Target:
         """The person of the pronoun that the text opens with."""
         return None
 
-    def change_person(self, text: Text, old: str, new: str) -> list[Patch]:
-        raise Unadaptable("the pronouns of this language are not known")
+    def closed_class(self, form: str) -> str | None:
+        """The class of a source word that is translated by rule, and stands only for another of its class."""
+        return None
+
+    def change_closed(self, text: Text, old: str, new: str) -> list[Patch]:
+        raise Unadaptable("the closed classes of this language are not known")
 
 
 def raw_tokens(text: str) -> list[str]:
