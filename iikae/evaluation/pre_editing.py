@@ -10,7 +10,7 @@ from iikae.entries import Entry, text_id
 from iikae.errors import CorpusError, UsageError
 from iikae.evaluation.report import Cell, Plot, Report, Table, proportion
 from iikae.indexer.readers import read_table
-from iikae.indexer.readers.delimited import as_sheet_text, from_sheet_text
+from iikae.indexer.readers.delimited import as_sheet_text
 from iikae.parallel import batched
 from iikae.stores import Store
 from iikae.translator import Engine, Hardness, Output, PreEditor, Task, Translated
@@ -25,6 +25,11 @@ SAMPLE_SIZE = 200
 Judgements = Mapping[tuple[str, str], bool]  # Whether a translation of an input is proper.
 
 _CHANGES_SHOWN = 5
+_SUBSETS = {
+    "all": "inputs that have references",
+    "hard": "hard ones",
+    "answered": "hard ones that get a translation with or without pre-editing",
+}
 _ANSWERS = {"yes": True, "y": True, "1": True, "true": True, "no": False, "n": False, "0": False, "false": False}
 
 
@@ -60,7 +65,9 @@ class Experiment:
             tables.append(self._proper(judgements, size))
         referenced = [at for at, reference in enumerate(self.references) if reference]
         hard = sorted({*self.hard}.intersection(referenced))
-        for name, rows in (("all", referenced), ("hard", hard)):
+        # Where most inputs get no translation, the brevity penalty leaves nothing of BLEU but on the rest.
+        answered = [at for at in hard if any(results[at].translation for results in self.results.values())]
+        for name, rows in (("all", referenced), ("hard", hard), ("answered", answered if answered != hard else [])):
             if rows:
                 from iikae.evaluation.mt_metrics import Scorer
 
@@ -193,7 +200,7 @@ def read_judgements(paths: Iterable[str | os.PathLike[str]]) -> Judgements:
             if answer := cells["proper"].strip().lower():
                 if answer not in _ANSWERS:
                     raise CorpusError(f"{path}:{line}: `proper` must be yes or no, not {answer[:20]!r}")
-                judgements[from_sheet_text(cells["input"]), from_sheet_text(cells["translation"])] = _ANSWERS[answer]
+                judgements[cells["input"], cells["translation"]] = _ANSWERS[answer]
     return judgements
 
 
@@ -219,7 +226,7 @@ def _quality(name: str, size: int, scores: Mapping[str, "Quality"]) -> Table:
         rows.append([preset, own.bleu.estimate, own.chrf.estimate, *compared])
     return Table(
         f"quality_{name}",
-        f"Quality on the {size:,} {'hard ' * (name == 'hard')}inputs that have references",
+        f"Quality on the {size:,} {_SUBSETS[name]}",
         ["pre-editing", "BLEU", "chrF", "BLEU gain", "BLEU p", "chrF gain", "chrF p", "better", "worse"],
         rows,
         "No translation counts as an empty one, so even a wrong one scores better. p is from the paired bootstrap.",

@@ -69,6 +69,10 @@ class FunctionEngine(Engine):
         self.name = getattr(function, "__qualname__", type(function).__name__)
         self._function = function
 
+    def fingerprint(self) -> str:
+        code = getattr(self._function, "__code__", None)  # Every lambda has the same name.
+        return repr((self.name, code and (code.co_filename, code.co_firstlineno)))
+
     def translate(self, texts: Sequence[str], task: Task) -> list[Output]:
         returned = self._function(list(texts))
         if isinstance(returned, str) or not isinstance(returned, Iterable):

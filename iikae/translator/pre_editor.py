@@ -137,7 +137,9 @@ class PreEditor:
         )
         for result, retrieval, translations in zip(hard, retrievals, stored, strict=True):
             if retrieval.substitute is None:
-                yield replace(result, reason=f"{result.reason}; no substitute: {retrieval.reason}")
+                said = bool(retrieval.matches) and result.reason.endswith(retrieval.matches[0].reason)
+                why = ", for the same reason" if said else f": {retrieval.reason}"
+                yield replace(result, reason=f"{result.reason}; no substitute{why}")
             elif len(translations) == 1:
                 yield self._choose(result, retrieval, Output(translations[0], 1.0), "stored")
             else:

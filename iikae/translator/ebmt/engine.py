@@ -21,7 +21,7 @@ from iikae.translator.targets import translations_into
 
 MAX_DISTANCE = 1 / 3  # Sumita's threshold.
 
-_EXAMPLES_RECALLED = 5
+_EXAMPLES_RECALLED = 4
 _MOST_NEW_WORDS = 2  # Besides numbers.
 _LONGEST_ALIGNED = 200
 _MOST_TASKS = 16
@@ -239,7 +239,8 @@ def _least_overlap(terms: list[str]) -> float:
         numbers += term[0].isdecimal()
     if not words:
         return 0.0
-    return max(min(1 - 1.45 / words, 0.59), 1 - 3 / words, 0.0) * (1 - numbers / words)
+    # Room for a content and a function word to differ in a short sentence, and two content words in a long one.
+    return max(min(1 - 1.45 / words, 0.65), 1 - 2.25 / words, 0.0) * (1 - numbers / words)
 
 
 def _content(terms: list[str]) -> set[str]:

@@ -136,9 +136,7 @@ def _recount(text: Text, first: int, end: int, plural: bool) -> list[Patch]:
     verb = next((at for at in (first - 1, first - 2) if text.token(at) in words.OTHER_NUMBER), None)
     if verb is not None and "there" in (text.token(verb - 1), text.token(verb + 1)):
         patches.append(text.patch(verb, verb + 1, words.OTHER_NUMBER[text.token(verb)]))
-    elif text.token(first - 1) in ("this", "that", "these", "those", "no", "another", "'s") or stop - start > 2:
-        raise doubt
-    elif text.opens_sentence(first) and _may_have_verb(text, stop):
+    elif text.token(first - 1) in words.SHOWS_NUMBER or stop - start > 2 or _may_be_subject(text, first, stop):
         raise doubt
     if start == stop:
         if text.token(first) == "one" and "the" in (text.token(first - 1), text.token(first - 2)):
@@ -152,8 +150,12 @@ def _recount(text: Text, first: int, end: int, plural: bool) -> list[Patch]:
     return [*patches, text.patch(stop - 1, stop, _plural(noun) if plural else _singular(noun))]
 
 
-def _may_have_verb(text: Text, after_noun: int) -> bool:
-    following = text.token(after_noun)
+def _may_be_subject(text: Text, first: int, end: int) -> bool:
+    following = text.token(end)
+    if following in words.VERBS:
+        return True
+    if not text.opens_sentence(first):
+        return False
     if following in words.PREPOSITIONS or following in words.AFTER_NOUN:
         return following != "ago" and not words.VERBS.isdisjoint(text.tokens)
     return following.isalpha()

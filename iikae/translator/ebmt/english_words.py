@@ -99,6 +99,7 @@ MAY_FIT = {
     **dict.fromkeys(_BARE, _BARE),
 }
 
+SHOWS_NUMBER = _set("this that these those no another 's")
 OTHER_NUMBER = {"is": "are", "are": "is", "was": "were", "were": "was"}
 PLURALS = {
     **{noun: f"{noun}s" for noun in ("movie", "cookie", "headache")},
