@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import random
 import threading
 
 import pytest
@@ -38,8 +39,17 @@ def test_encodings_and_line_endings(tmp_path, extension, encoding, ending):
 @pytest.mark.parametrize("encoding", ["utf-8", *ENCODINGS])
 def test_encoding_is_told_from_a_sample_that_ends_inside_a_character(tmp_path, encoding):
     for padding in ("", "a"):
-        lines = [padding, *(["上の階に上がってください。" * 40] * 1200)]
+        lines = [padding, *(["上の階に上がってください。" * 40] * 500)]
         assert list(read_lines(write(tmp_path, "a.txt", "\n".join(lines), encoding))) == lines
+
+
+def test_valid_utf_8_is_never_taken_for_another_encoding(tmp_path):
+    for seed in range(300):
+        rng = random.Random(seed)
+        lines = [
+            "".join(rng.choices("ｗ！？é ñüЖ😀…。駅あab1%", k=rng.randint(1, 9))) for _ in range(rng.randint(1, 3))
+        ]
+        assert list(read_lines(write(tmp_path, "a.txt", "\n".join(lines)))) == lines
 
 
 def test_named_encoding(tmp_path):

@@ -17,8 +17,8 @@ MAX_LINE_LENGTH = 32_000_000
 MAX_EXPANSION = 200  # Real corpora pack to between a third and a fiftieth.
 FREE_EXPANSION = 32 << 20  # Up to this many bytes, any ratio is allowed.
 
-_SAMPLE_BYTES = 1 << 20
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp932", "euc_jp"]
+_SAMPLE_BYTES = 200_000  # As much as chardet looks at.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc-jp"]
 _KEEP_BAD_BYTES = "iikae.surrogates"
 
 
@@ -83,14 +83,12 @@ def open_source(path: str | os.PathLike[str], live: bool = False) -> Iterator[So
 
 def codec_of(source: Source, encoding: str | None) -> str:
     if encoding is None:
-        from charset_normalizer import from_bytes
+        from chardet import detect
 
-        sample = source.stream.peek()
-        if len(sample) >= 4096:  # It may end inside a character; an even length at a line's end never does.
-            end = max(sample.rfind(b"\n"), sample.rfind(b"\r"))
-            sample = sample[: end + end % 2] or sample
-        best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=0.5, preemptive_behaviour=False).best()
-        return best.encoding if best else "utf_8"
+        found = detect(
+            source.stream.peek(), include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
+        )
+        return found["encoding"] or "utf-8"
     try:
         "".encode(encoding)
     except LookupError:
