@@ -45,8 +45,7 @@ class Clause(NamedTuple):
     predicate: Part
 
 
-def clauses_of(symbols: list[str], movable_adverbs: frozenset[str]) -> list[Clause]:
-    phrases = _phrases(symbols)
+def clauses_of(phrases: list[Phrase], movable_adverbs: frozenset[str]) -> list[Clause]:
     clauses: list[Clause] = []
     arguments: list[Part] = []
     modifiers = ""
@@ -74,7 +73,7 @@ def _modifies(phrase: Phrase, following: Phrase, movable_adverbs: frozenset[str]
     return phrase.tail[-1] in _LINKS
 
 
-def _phrases(symbols: list[str]) -> list[Phrase]:
+def phrases_of(symbols: list[str]) -> list[Phrase]:
     phrases: list[Phrase] = []
     for symbol, following in zip(symbols, [*symbols[1:], ""], strict=False):
         if symbol[1:2] == ":":

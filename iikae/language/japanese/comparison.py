@@ -7,13 +7,13 @@ from collections import Counter
 
 from iikae.language.base import Difference, Meaning
 from iikae.language.differences import KINDS, differ, unshared
-from iikae.language.japanese.clauses import Clause, Part, clauses_of
+from iikae.language.japanese.clauses import Clause, Part
 from iikae.language.japanese.rewriting import HINT
 from iikae.language.japanese.roles import Roles
 from iikae.language.japanese.symbols import PAUSE, STOP
 from iikae.language.wordlists import WordLists
 
-_ACTS = frozenset(("疑問", "依頼", "たい"))
+_ACTS = frozenset(("疑問", "依頼", "たい", "v:お願い", "a:欲しい", "a:嬉しい"))
 
 
 class Comparer:
@@ -27,7 +27,7 @@ class Comparer:
             return _content_difference(ours, theirs)
         if original.key != candidate.key:
             return self._grammar_difference(ours, theirs)
-        our_clauses, their_clauses = (clauses_of(side, self._roles.movable_adverbs) for side in (ours, theirs))
+        our_clauses, their_clauses = self._roles.clauses(ours), self._roles.clauses(theirs)
         if _without_classes(ours) != _without_classes(theirs) and (
             found := self._misplacement(our_clauses, their_clauses)
         ):

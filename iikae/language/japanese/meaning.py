@@ -5,7 +5,7 @@ from itertools import chain
 
 from iikae.language.base import Meaning
 from iikae.language.japanese.rewriting import Rewriter, Rule, parse_rules
-from iikae.language.japanese.symbols import PAUSE, STOP
+from iikae.language.japanese.symbols import PAUSE, STEM, STOP
 from iikae.language.japanese.tokens import Token, Tokenizer
 from iikae.language.wordlists import WordLists
 
@@ -22,7 +22,7 @@ class Interpreter:
 
     def meaning(self, tokens: list[Token]) -> Meaning:
         symbols = _symbols(tokens)
-        symbols.append(STOP)
+        symbols += (STEM, STOP) if tokens and tokens[-1].ending == STEM else (STOP,)
         plain, hints = self._rewriter.rewrite(symbols)
         concepts = sorted([symbol[2:] for symbol in plain if symbol < "{"])
         grammar = sorted([symbol for symbol in plain if symbol > "{" and symbol not in SOFT])

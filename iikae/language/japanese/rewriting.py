@@ -8,6 +8,7 @@ from typing import NamedTuple
 START = "文頭"
 HINT = "~"
 _ANY = ""
+_MOST_STEPS = 8
 
 
 class Rule(NamedTuple):
@@ -65,6 +66,7 @@ class Rewriter:
         index, tables = self._index, self._tables
         symbols.reverse()
         previous = START
+        fuel = _MOST_STEPS * len(symbols)  # The user's synonyms could send a rule round in a circle.
         while symbols:
             symbol = symbols.pop()
             done.append(symbol)
@@ -75,8 +77,9 @@ class Rewriter:
             for pattern, ahead, replaced, result, found in (
                 table.get(previous) or (previous < "{" and table.get(previous[0])) or table[_ANY]
             ):
-                if len(pattern) > 2 and not _fits(pattern, done):
+                if (len(pattern) > 2 and not _fits(pattern, done)) or not fuel:
                     continue
+                fuel -= 1
                 for _ in range(ahead):
                     symbols.append(done.pop())
                 del done[len(done) - replaced :]

@@ -1,6 +1,6 @@
 """When a particle may be dropped or exchanged, and a phrase moved, and still leave no doubt about who does what."""
 
-from iikae.language.japanese.clauses import Clause, Part, Phrase
+from iikae.language.japanese.clauses import Clause, Part, Phrase, clauses_of, phrases_of
 from iikae.language.japanese.symbols import STEM, STOP
 from iikae.language.wordlists import WordLists
 
@@ -19,7 +19,30 @@ class Roles:
             classes[name] = classes.get(name, frozenset()).union(words)
         self._classes = classes
         self._person_endings = tuple(classes["person-ending"])
-        self.movable_adverbs = classes["movable-adverb"]
+
+    def clauses(self, symbols: list[str]) -> list[Clause]:
+        phrases = phrases_of(symbols)
+        if not any(phrase.name in self._classes["pairing"] for phrase in phrases):
+            self._sort_lists(phrases)
+        return clauses_of(phrases, self._classes["movable-adverb"])
+
+    def _sort_lists(self, phrases: list[Phrase]) -> None:
+        """卵と牛乳 is 牛乳と卵, if both are things and no modifier or count may belong to just one."""
+        start = 0
+        for end, last in enumerate(phrases):
+            if last.tail in (["と"], ["や"], ["か"]) and last.tail == phrases[start].tail:
+                continue
+            members, before, after = phrases[start : end + 1], phrases[:start][-1:], phrases[end + 1 : end + 2]
+            start = end + 1
+            if (
+                len(members) > 1
+                and last.tail[:1] in (["は"], ["が"], ["を"])
+                and all(len(m.words) == 1 and m.classes in "ns" and not self._is_animate(m) for m in members)
+                and all(phrase.tail[-1:] in (["は"], ["に"], ["で"], ["ので"], [STOP]) for phrase in before)
+                and not any("q" in phrase.classes for phrase in after)
+            ):
+                for member, words in zip(members, sorted(member.words for member in members), strict=True):
+                    member.words = words
 
     def may_change(self, changes: list[tuple[Part, Part]], ours: Clause, theirs: Clause) -> bool:
         """Two changes in one clause could be a swap, unless they only restore dropped particles in the usual order."""
@@ -57,8 +80,12 @@ class Roles:
             return True
         if roles == {"の", "が"}:
             return not is_last_clause and predicate.tail[-1:] != [STEM]
+        if roles == {"の", ""} and predicate.classes in ("a", "j"):
+            return is_thing and not is_last_clause
         if roles in ({"の", "を"}, {"の", ""}):
-            return is_thing and "する" in predicate.tail and "を" not in others
+            return (
+                is_thing and "を" not in others and ("する" in predicate.tail or (object_form and not is_last_clause))
+            )
         if roles == {"が", "を"}:
             return object_form and not others & {"が", "を"} and "られる" not in predicate.tail
         if roles in ({"", "を"}, {"は", "を"}):
@@ -105,11 +132,11 @@ class Roles:
 
     def may_ask_another(self, clause: Clause) -> bool:
         """彼に教えてほしい and 彼は来てくれますか are about what he does, so neither is a request to the hearer."""
-        if "依頼" not in clause.predicate.phrase.tail:
+        if "依頼" not in clause.predicate.phrase.tail and clause.predicate.phrase.name != "お願い":
             return False
         for part in clause.arguments:
             is_other = self._is_animate(part.phrase) and part.phrase.words[0] != "私" and part.phrase.classes[-1] != "p"
-            is_object = part.role == "を" and clause.predicate.phrase.name != "呉れる"
+            is_object = part.role == "で" or (part.role == "を" and clause.predicate.phrase.name != "呉れる")
             if part.role == "が" or (is_other and not is_object):
                 return True
         return False

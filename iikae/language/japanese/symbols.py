@@ -7,7 +7,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from sudachipy import Morpheme
+from sudachipy import Morpheme, SplitMode
 
 from iikae.language.wordlists import WordLists
 
@@ -15,6 +15,7 @@ STOP = "。"
 PAUSE = "、"
 STEM = "連用"
 POLITE = "ます"
+_MISREAD = "不明"  # No auxiliary follows a real imperative.
 
 _CLASSES = {
     "代名詞": "r",
@@ -31,13 +32,15 @@ _CLASSES = {
 _INFLECTIONS = {"命令形": ("依頼",), "意志推量形": ("う",), "仮定形-融合": ("ば",)}
 _KANJI = re.compile("[㐀-鿿\U00020000-\U0003ffff]")
 _ROUGH_NUMBER = re.compile("一二|二三|三四|四五|五六|六七|七八|八九")
+_COUNT = re.compile(r"(\d+|[一二三四五六七八九])(人|度|杯|日|回|泊|個|枚|台|階|部屋|時間|週間|年|歳)")
+_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
 _POTENTIAL_ENDINGS = dict(zip("うくぐすつぬぶむる", "えけげせてねべめれ", strict=True))
 _HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
 
 class Spelling(NamedTuple):
     symbols: tuple[str, ...]
-    ending: str  # STEM or POLITE, which mean nothing unless the next token shows them.
+    ending: str  # A symbol that is left out unless the next token shows them.
     shows: tuple[str, ...]
 
 
@@ -48,21 +51,26 @@ class Speller:
         self._variants = lists.words("variant-kanji")
         self._homophones = lists.words("homophones")
         self._times = lists.words("times")
+        self._whole = lists.words("synonyms") | self._times | self._homophones
 
     def spell(self, morpheme: Morpheme, form: str) -> Spelling:
-        major, minor, *_, inflection = morpheme.part_of_speech()
+        major, minor, *_, conjugation, inflection = morpheme.part_of_speech()
         written = morpheme.dictionary_form()
         base, _, variety = inflection.partition("-")
         ending = STEM if base == "連用形" and variety != "ニ" and form not in ("だ", "です") else ""
         symbols = self._listed(f"{written}/{minor}", f"{form}/{minor}", f"{form}/{inflection}", f"{form}/{base}")
         if symbols is None:
-            symbols = self._listed(f"{written}/{major}", f"{form}/{major}")
+            symbols = self._listed(f"{written}/{conjugation}", f"{written}/{major}", f"{form}/{major}")
             if symbols is None:
                 symbols = self._unlisted(morpheme, form)
             symbols += _INFLECTIONS.get(base) or _INFLECTIONS.get(inflection, ())
         if major == "助動詞" and form == POLITE:
             ending = POLITE
-        if major == "助動詞" or minor == "接続助詞" or symbols[:1] in (("たり",), ("a:無い",)):
+        if major == "動詞" and base == "命令形":
+            ending = _MISREAD
+        if major == "助動詞":
+            return Spelling(symbols, ending, () if base == "命令形" else (_MISREAD,))
+        if minor == "接続助詞" or symbols in (("たり",), ("a:無い",)):
             return Spelling(symbols, ending, (POLITE,) if symbols == ("て",) else ())
         return Spelling(symbols, ending, (STEM, POLITE) if symbols == ("な",) else (STEM,))
 
@@ -86,6 +94,8 @@ class Speller:
         if minor == "フィラー":
             return ()
         form, potential = self._lemma(morpheme, form)
+        if major == "名詞" and form not in self._whole and (parts := self._parts(morpheme, form)):
+            return parts
         form = self._synonyms.get(form, form)
         if form in self._times:
             letter = "t"
@@ -97,6 +107,18 @@ class Speller:
         else:
             letter = {"形容詞的": "a", "動詞的": "v"}.get(minor) or _CLASSES.get(major, "p")
         return (f"{letter}:{form}", *potential)
+
+    def _parts(self, morpheme: Morpheme, form: str) -> tuple[str, ...]:
+        """A compound that the dictionary happens to hold, written as it would be if it did not."""
+        if count := _COUNT.fullmatch(form):
+            return f"q:{count[1].translate(_DIGITS)}", f"u:{count[2]}"
+        if morpheme.part_of_speech()[1] != "普通名詞" or morpheme.is_oov():
+            return ()
+        parts = list(morpheme.split(SplitMode.A, add_single=False))
+        if any(part.part_of_speech()[0] not in ("名詞", "接頭辞", "接尾辞") for part in parts):
+            return ()
+        forms = ["_".join(part.normalized_form().split()) for part in parts]
+        return tuple(symbol for part, own in zip(parts, forms, strict=True) for symbol in self.spell(part, own).symbols)
 
     def _mark(self, mark: str) -> tuple[str, ...]:
         """One character of punctuation, or of a script that Sudachi takes for it. What is not listed is content."""
