@@ -30,8 +30,6 @@ def add_query_routes(app: FastAPI, backend: Backend) -> None:
     @app.post("/v1/retrieve", response_model=schemas.Retrievals, tags=["Queries"])
     async def retrieve(body: schemas.RetrieveRequest) -> Response:
         """Each sentence's substitute and best matches, as `iikae retrieve --json` gives them."""
-        if len(body.sentences) * body.top > schemas.MAX_MATCHES:
-            raise HTTPException(413, f"sentences times top is over {schemas.MAX_MATCHES:,}; send smaller batches")
         look_up = LookUp(settings_of(body), checked_tags(body.tags) if body.tags else (), body.top, body.text_diff)
         return answer({"results": await backend.retrieve_json(look_up, body.sentences)})
 

@@ -18,7 +18,7 @@ from iikae import __version__
 from iikae.errors import CorpusError, IikaeError, SentenceError, UsageError
 from iikae.service import schemas
 from iikae.service.api import add_corpus_routes, add_query_routes
-from iikae.service.backend import Backend, NoEngineError
+from iikae.service.backend import Backend, NoEngineError, TooLargeError
 from iikae.service.gate import PUBLIC_PATHS, Gate
 from iikae.service.libretranslate import add_libretranslate_routes
 from iikae.service.monitor import Monitor
@@ -27,6 +27,7 @@ from iikae.service.tmserver import add_tmserver_routes
 from iikae.service.wire import JsonRoutes, answer, describe, refusal
 
 _STATIC = Path(__file__).parent / "static"
+_STATUSES: dict[type[Exception], int] = {NoEngineError: 409, TooLargeError: 413}
 _PAGE_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -120,7 +121,7 @@ def _explain(scope: Scope, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         return refusal(422, describe(list(error.errors())))
     if isinstance(error, UsageError | SentenceError | CorpusError):
-        return refusal(409 if isinstance(error, NoEngineError) else 422, str(error))
+        return refusal(_STATUSES.get(type(error), 422), str(error))
     # The message says where the store is, which is not for those without the key.
     message = "the store or the engine is down" if scope["path"] in PUBLIC_PATHS else str(error)
     return refusal(503, message, {"Retry-After": "1"})

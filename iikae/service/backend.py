@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from iikae.errors import IikaeError, StoreError, StoreUnavailableError, UsageError
 from iikae.indexer import Indexer
 from iikae.language import Language, load_language
+from iikae.language.base import MAX_SENTENCE_LENGTH
 from iikae.retriever import Result, Retriever, Settings, compare
 from iikae.service.lanes import SMALL_REQUEST_CHARACTERS, Lane, Merger
 from iikae.service.monitor import Metrics, log
@@ -21,10 +22,15 @@ from iikae.translator.targets import covers, language_code, task_for
 
 Json = dict[str, Any]
 
+MAX_MATCHES = 100_000
 _HEALTH_SECONDS = 4
 
 
 class NoEngineError(UsageError):
+    pass
+
+
+class TooLargeError(UsageError):
     pass
 
 
@@ -130,7 +136,7 @@ class Backend:
     def retrieve_json(self, look_up: LookUp, texts: list[str]) -> Awaitable[list[Json]]:
         if len(texts) * look_up.top <= 100 and sum(map(len, texts)) <= SMALL_REQUEST_CHARACTERS:
             return self._merger.submit(look_up, texts)
-        return self.reading.run(partial(self._retrieve_json, look_up, texts))
+        return self.reading.run(partial(self._retrieve_large, look_up, texts))
 
     def engine(self) -> Engine:
         """Opened on first use, since it may read a store that is down when the service starts."""
@@ -169,6 +175,14 @@ class Backend:
 
     def _retrieve_json(self, look_up: LookUp, texts: list[str]) -> list[Json]:
         return [result.to_json(with_text_diff=look_up.text_diff) for result in self.retrieve(look_up, texts)]
+
+    def _retrieve_large(self, look_up: LookUp, texts: list[str]) -> list[Json]:
+        if (len(texts) + sum(map(len, texts))) * look_up.top > MAX_MATCHES:
+            split = self.language().split  # Each sentence of a passage gets matches of its own.
+            sentences = sum(len(split(text[:MAX_SENTENCE_LENGTH])) or 1 for text in texts)
+            if sentences * look_up.top > MAX_MATCHES:
+                raise TooLargeError(f"sentences times top is over {MAX_MATCHES:,}; send smaller batches")
+        return self._retrieve_json(look_up, texts)
 
     def _is_quick(self, look_up: LookUp) -> bool:
         """A look-up by key in a local file takes less time than handing it to a thread."""

@@ -1,6 +1,5 @@
 """LibreTranslate's /translate and /languages, so that its clients need only another URL."""
 
-from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from babel import Locale, UnknownLocaleError
@@ -11,7 +10,7 @@ from starlette.exceptions import HTTPException
 from iikae.errors import EngineError, UsageError
 from iikae.retriever import Settings
 from iikae.service.backend import Backend, Json
-from iikae.service.documents import Document, html_document, text_document
+from iikae.service.documents import Document
 from iikae.service.gate import is_key, offered_key
 from iikae.service.schemas import MAX_SENTENCES, LanguageCode
 from iikae.service.wire import answer, describe, without_bom
@@ -21,7 +20,6 @@ from iikae.translator.targets import covers, language_code
 _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 _ALIASES = {"zt": "zh-hant", "pb": "pt-br"}
 _SAME_SCRIPT = {"zh-hans": ("zh-cn", "zh-sg"), "zh-hant": ("zh-tw", "zh-hk")}
-_READERS: dict[str, Callable[[str], Document]] = {"text": text_document, "html": html_document}
 
 
 class LibreRequest(BaseModel):
@@ -103,7 +101,7 @@ def _translate(asked: LibreRequest, backend: Backend) -> Json:
     texts = [asked.q] if isinstance(asked.q, str) else asked.q
     untranslated: dict[int, str] = {}
     if language_code(asked.target) != source:
-        documents = [_READERS[asked.format or "text"](text) for text in texts]
+        documents = [Document(text, asked.format == "html") for text in texts]
         texts, untranslated = _translate_documents(documents, _target(asked.target, targets), backend)
     if isinstance(asked.q, str) and untranslated:
         raise UsageError(f"No translation: {untranslated[0]}")
@@ -121,7 +119,7 @@ def _translate(asked: LibreRequest, backend: Backend) -> Json:
 
 def _translate_documents(documents: list[Document], target: str, backend: Backend) -> tuple[list[str], dict[int, str]]:
     """Each one's translation or "", and the reason for each that has none."""
-    segments = list(dict.fromkeys(segment for document in documents for segment in document.segments))
+    segments = list(dict.fromkeys(segment.text for document in documents for segment in document.segments))
     if len(segments) > MAX_SENTENCES:
         raise UsageError(f"Invalid request: request ({len(segments)}) exceeds text limit ({MAX_SENTENCES})")
     results: dict[str, Translated] = {}
@@ -131,7 +129,7 @@ def _translate_documents(documents: list[Document], target: str, backend: Backen
         results[result.input] = result
     texts, untranslated = [], {}
     for index, document in enumerate(documents):
-        own = [results[segment] for segment in document.segments]
+        own = [results[segment.text] for segment in document.segments]
         if lacking := [result for result in own if result.translation is None]:
             untranslated[index] = lacking[0].reason
         texts.append("" if lacking else document.rebuild([result.translation or "" for result in own]))

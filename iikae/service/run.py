@@ -61,7 +61,7 @@ def _configure(factory: Callable[[], ASGIApp], workers: int) -> uvicorn.Config:
         headers=[("X-Content-Type-Options", "nosniff")],
         timeout_keep_alive=75,  # Longer than a load balancer's usual 60 s, so that it is the one to hang up.
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-        timeout_worker_healthcheck=60,
+        timeout_worker_healthcheck=20,
     )
 
 

@@ -9,7 +9,6 @@ from iikae.retriever.settings import MAX_TOP, Filter, Measure, Preset, Scope
 
 MAX_SENTENCES = 5000
 MAX_ENTRIES = 1000
-MAX_MATCHES = 100_000  # Sentences times `top`.
 
 Sentences = Annotated[list[str], Field(max_length=MAX_SENTENCES, examples=[["えーと、駅はどこですか"]])]
 Tags = Annotated[list[Annotated[str, Field(min_length=1, max_length=MAX_TAG_LENGTH)]], Field(max_length=50)]

@@ -151,6 +151,7 @@ BAD_REQUESTS = [
     ("retrieve", {"sentences": [MAP], "preset": "fast"}, 422, "'safe' or 'paper'"),
     ("retrieve", {"sentences": ["a"] * 5001}, 413, "at most 5000"),
     ("retrieve", {"sentences": ["a"] * 500, "top": 1000}, 413, "smaller batches"),
+    ("retrieve", {"sentences": [MAP * 200], "top": 1000}, 413, "smaller batches"),
     ("translate", {"sentences": [MAP], "engine": "command:true"}, 422, "engine: Extra"),
     ("translate", {"sentences": [MAP], "to": "fr"}, 422, "into en, not into fr"),
     ("compare", {"pairs": [{"input": "a", "candidate": "b"}], "lang": "xx"}, 422, "unknown language"),

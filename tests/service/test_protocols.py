@@ -47,8 +47,8 @@ def test_libretranslate_takes_lists_forms_and_query_strings(client):
 
 
 def test_libretranslate_keeps_the_layout_of_text(client):
-    translated = libre(client, f"  {MAP}\r\n\n{HESITANT_TICKET} ").json()["translatedText"]
-    assert translated == "  A map, please.\r\n\nI will buy a ticket. "
+    translated = libre(client, f"  {MAP}\r\n---\n\n{HESITANT_TICKET} ").json()["translatedText"]
+    assert translated == "  A map, please.\r\n---\n\nI will buy a ticket. "
 
 
 @pytest.mark.parametrize("page", ["{}", "<!DOCTYPE html>\n<html><body>{}</body></html>"])
@@ -67,13 +67,14 @@ def test_libretranslate_never_passes_off_the_source_as_a_translation(client):
 
 
 def test_libretranslate_errors_have_its_wording(client):
+    unclosed = "Invalid request: the HTML has a tag, comment or script that is not closed"
     for response, message in [
         (libre(client, ""), "Invalid request: missing q parameter"),
         (client.post("/translate", json={"q": MAP, "source": "ja"}), "Invalid request: missing target parameter"),
         (client.post("/translate", content=b"{"), "Invalid JSON format"),
         (libre(client, MAP, source="de"), "de is not supported"),
         (libre(client, MAP, target="de"), "de is not supported"),
-        (libre(client, "<b>" * 3000 + MAP, format="html"), "Invalid request: the HTML cannot be read"),
+        (libre(client, MAP + "<b" * 3000, format="html"), unclosed),
     ]:
         assert (response.status_code, response.json()) == (400, {"error": message})
 
