@@ -34,6 +34,7 @@ PAIRS = [
     ("犬が猫を追いかけた。", "The dog chased the cat."),
     ("東京から大阪へ行きます。", "I am going from Tokyo to Osaka."),
     ("%sを削除しました。", "Deleted %s."),
+    ("この席は空いていますか。", "Is this seat free?"),
     ("WiFiは使えますか。", "Can I use WiFi?"),
 ]
 
@@ -64,6 +65,7 @@ def translate(tmp_path_factory):
         ("彼女は自分の車を洗った。", "She washed her car."),
         ("彼は毎日ここで働きます。", "He works here every day."),
         ("毎日ここで働きます。", "I work here every day."),
+        ("あの席は空いていますか。", "Is that seat free?"),
         ("PayPalは使えますか。", "Can I use PayPal?"),
         ("紅茶が好きです。傘を買いました。", "I like tea. I bought an umbrella."),
     ],
@@ -98,6 +100,19 @@ def test_a_difference_that_cannot_be_carried_over_gives_no_translation(translate
     output = translate(text)
     assert (output.text, output.failed) == (None, False)
     assert output.note
+
+
+def test_an_example_that_leans_on_its_context_is_not_adapted(corpus):
+    rows = [("銀行ですね。", "I think you should try the bank."), *PAIRS[9:13]]
+    output = PreEditor(f"ebmt:{corpus(*rows)}").translate("郵便局ですね。").original
+    assert output.text is None
+    assert "says more" in output.note
+
+
+def test_part_of_a_chinese_word_is_never_replaced(corpus):
+    pairs = [("I need a bank.", "我需要银行。"), ("The bank is shut.", "銀行關了。"), ("Find a bank.", "找银行。")]
+    store = corpus(*pairs, ("He drinks milk.", "他喝牛奶。"), ("Milk is white.", "牛奶是白的。"), lang="en", to="zh")
+    assert PreEditor(f"ebmt:{store}").translate("I need a milk.").translation in (None, "我需要牛奶。")
 
 
 def test_an_untranslated_word_is_named(translate):

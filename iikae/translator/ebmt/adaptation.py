@@ -120,7 +120,14 @@ def adapt(translation: str, plan: Plan, renderings: Mapping[str, list[Rendering]
             patches += target.change_closed(text, old.form, new.form)
         else:
             patches += _reword(text, new, old, renderings, target)
+            if plan.example.terms.count(CONTENT_MARK) == 1 and _says_more(text, patches, target):
+                raise Unadaptable(f"its translation says more than “{old.surface}”")
     return text.patched(patches)
+
+
+def _says_more(text: Text, patches: list[Patch], target: Target) -> bool:
+    """Whether content is left once the changed words are gone. It would have come from the example's context."""
+    return bool(patches) and any(target.stems(text.patched([patch._replace(text=" ") for patch in patches])))
 
 
 def _any_inflected(terms: set[str], text: str) -> bool:

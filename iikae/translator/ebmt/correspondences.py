@@ -23,6 +23,7 @@ _MOST_WIDENING = 16
 _LEAST_SHARE = 0.4  # Of a word's pairs, for a rendering to be written into a translation.
 _FEW_PAIRS = 4  # Up to this many can share a word by chance.
 _TOGETHER = 0.75  # Of a stem's occurrences, for its neighbour to be part of the same rendering.
+_COMMON_SHARE = 0.05  # Of all translations, for a character to be a word of its own.
 _LONGEST_RENDERING = 4
 _MOST_REMEMBERED = 20_000
 
@@ -166,10 +167,22 @@ class Correspondences:
             stems = _phrase(leader, holding, claimed)
             if any(score >= _TOGETHER * scores[leader] for stem, score in scores.items() if stem not in stems):
                 break
+            if not self.target.has_spaces and not self._is_whole(stems, holding, total):
+                break
             translations = [pair.translation for pair in holding]
             renderings.append(Rendering(stems, translations, len(holding) / total, self.target))
             pairs = [pair for pair in pairs if leader not in pair.stems]
         return renderings
+
+    def _is_whole(self, stems: list[str], pairs: list[_Pair], total: int) -> bool:
+        """Where no spaces show the ends of a word, it must be seen often, and beside no rare character twice."""
+        size = len(stems)
+        places = [(own, at) for _, _, own in pairs for at in range(len(own)) if own[at : at + size] == stems]
+        neighbours = Counter((-1, own[at - 1]) for own, at in places if at)
+        neighbours.update((1, own[at + size]) for own, at in places if at + size < len(own))
+        common = _COMMON_SHARE * len(self._sampled) + len(places)
+        bound = any(stem and count > 1 and self._background[stem] < common for (_, stem), count in neighbours.items())
+        return len(places) >= max(2, _LEAST_SHARE * total) and not bound
 
 
 def _phrase(leader: str, pairs: Sequence[_Pair], claimed: set[str]) -> list[str]:

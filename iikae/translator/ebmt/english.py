@@ -24,6 +24,10 @@ class English(Target):
     def slot(self, text: Text, first: int, end: int) -> str:
         before = text.token(first - 1)
         slot = words.SLOTS.get(before) or ("word" if before.isalnum() else "open")
+        if slot == "to" and text.token(first - 2) in words.BEFORE_INFINITIVE:
+            slot = "verb"
+        if slot == "verb" or (slot in ("open", "to") and text.token(end) in words.AFTER_VERB):
+            return f"verb {text.token(end)}" if text.token(end) in words.PARTICLES else "verb"
         if slot in words.OPENS_NOUN_PHRASE and _stem(after := text.token(end)) and after not in words.AFTER_NOUN:
             return "modifier"
         return (

@@ -77,26 +77,31 @@ SLOTS = {
     **{preposition: preposition for preposition in ("at", "in", "on", "by", "to")},
     **dict.fromkeys(_DETERMINERS, "determiner"),
     **dict.fromkeys(("a", "an"), "a"),
+    **dict.fromkeys(("what", "which", "how"), "question"),
     **dict.fromkeys(("am", "is", "are", "was", "were", "be", "been", "'m", "'re", "very", "so", "too"), "predicate"),
     **dict.fromkeys(("have", "has", "had"), "word"),
 }
+BEFORE_INFINITIVE = _set("like want wants wanted have has had need needs how where when what try tried able ought")
+PARTICLES = _set("in on up out off down")
+AFTER_VERB = _set("me you him us them it a an the my your his her")
 OPENS_NOUN_PHRASE = ("a", "determiner")
 # For each kind of place, the other kinds whose words fit it too...
 ALSO_FITS = {
     "determiner": ("a", "modified"),
     "modifier": ("a", "determiner", "modified", "predicate"),
     "modified": ("a", "determiner", "word"),
-    "open": ("preposition", "word"),
+    "open": ("word",),
     "preposition": ("at", "in", "on", "to", "open"),
-    "word": ("open", "preposition"),
+    "word": ("open",),
 }
 # ...and those whose words may, for want of better evidence.
 _BARE = ("open", "word", "preposition", "at", "in", "on", "to")
 MAY_FIT = {
+    **dict.fromkeys(_BARE, _BARE),
     "a": ("determiner", "modified"),
     "determiner": ("word", "modifier"),
     "predicate": ("open",),
-    **dict.fromkeys(_BARE, _BARE),
+    "word": ("preposition",),
 }
 
 SHOWS_NUMBER = _set("this that these those no another 's")
