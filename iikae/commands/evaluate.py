@@ -42,6 +42,9 @@ JudgementsOption = Annotated[
     list[str] | None,
     typer.Option(metavar="FILE", help="Pairs with columns input, candidate and substitutable; repeat for several."),
 ]
+# Apart, since the pairs to judge are written in UTF-8 whatever the inputs were in.
+InputEncodingOption = Annotated[str | None, typer.Option(metavar="NAME", help="The inputs' encoding, if not detected.")]
+JudgementsEncodingOption = Annotated[str | None, typer.Option(metavar="NAME", help="The same, for the judgements.")]
 ToJudgeOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", callback=_new_table, help="Write the pairs still to judge to a new .tsv or .csv."),
@@ -127,7 +130,8 @@ def retrieval(
     json: ReportJsonOption = False,
     html: HtmlOption = None,
     source_column: ColumnOption = None,
-    encoding: common.EncodingOption = None,
+    encoding: InputEncodingOption = None,
+    judgements_encoding: JudgementsEncodingOption = None,
     measure: common.MeasureOption = None,
     function_weight: common.FunctionWeightOption = None,
     search: common.SearchOption = None,
@@ -150,7 +154,7 @@ def retrieval(
     )
     with Retriever(store, settings, tag or (), workers=None) as retriever:
         inputs = _inputs(input, retriever, source_column, encoding, sample, seed)
-        show_report(_judged(retrieval_report, retriever, inputs, judgements, to_judge, encoding), json, html)
+        show_report(_judged(retrieval_report, retriever, inputs, judgements, to_judge, judgements_encoding), json, html)
 
 
 @app.command()
@@ -165,7 +169,8 @@ def grid(
     json: ReportJsonOption = False,
     html: HtmlOption = None,
     source_column: ColumnOption = None,
-    encoding: common.EncodingOption = None,
+    encoding: InputEncodingOption = None,
+    judgements_encoding: JudgementsEncodingOption = None,
 ) -> None:
     """Repeat Shimohata et al.'s Table 1 and Figures 2 to 4, from your judgements."""
     from iikae.evaluation.grid import grid_report
@@ -173,7 +178,7 @@ def grid(
 
     with Retriever(store, tags=tag or ()) as retriever:
         inputs = _inputs(input, retriever, source_column, encoding, sample, seed)
-        show_report(_judged(grid_report, retriever, inputs, judgements, to_judge, encoding), json, html)
+        show_report(_judged(grid_report, retriever, inputs, judgements, to_judge, judgements_encoding), json, html)
 
 
 def _inputs(

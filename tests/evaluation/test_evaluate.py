@@ -173,3 +173,12 @@ def test_a_sample_is_stated(evaluate):
     settings, tables = report_of(evaluate("retrieval", "--sample", 3, "--seed", 7, "--json"))
     assert (settings["distinct_inputs"], settings["sample"], settings["seed"]) == (5, 3, 7)
     assert tables["retrieval"][0]["retrieval ratio"]["total"] == 3
+
+
+def test_the_inputs_encoding_is_not_that_of_the_judgements(evaluate, tmp_path):
+    (tmp_path / "inputs.txt").write_text("I lost my key at the café\n", encoding="latin-1")
+    todo = tmp_path / "todo.tsv"
+    evaluate("grid", "--encoding", "latin-1", "--to-judge", todo)
+    todo.write_bytes(todo.read_bytes().replace(b'""', b"no"))
+    settings, _ = report_of(evaluate("grid", "--encoding", "latin-1", "--judgements", todo, "--json"))
+    assert settings["unjudged_pairs"] == 0
