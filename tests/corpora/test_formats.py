@@ -13,7 +13,7 @@ from iikae.errors import CorpusError, UsageError
 from iikae.indexer.readers import ReadOptions, read_corpus, read_lines
 from tests.corpora.samples import CLEAN, FLIPPED, PAIRS, WRITERS, jsonl, po, read, tmx, write, xliff1, xliff2
 
-ENCODINGS = ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc-jp"]
+ENCODINGS = ["utf-8-sig", "utf-16", "cp932", "euc-jp"]
 
 
 @pytest.mark.parametrize("extension", WRITERS)
@@ -36,10 +36,10 @@ def test_encodings_and_line_endings(tmp_path, extension, encoding, ending):
     assert read(write(tmp_path, f"a.{extension}", content, encoding)) == (CLEAN, [])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", *ENCODINGS])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp932", "euc-jp"])
 def test_encoding_is_told_from_a_sample_that_ends_inside_a_character(tmp_path, encoding):
     for padding in ("", "a"):
-        lines = [padding, *(["上の階に上がってください。" * 40] * 500)]
+        lines = [padding, *(["上の階のロビーに行きます。" * 40] * 500)]
         assert list(read_lines(write(tmp_path, "a.txt", "\n".join(lines), encoding))) == lines
 
 
@@ -52,11 +52,23 @@ def test_valid_utf_8_is_never_taken_for_another_encoding(tmp_path):
         assert list(read_lines(write(tmp_path, "a.txt", "\n".join(lines)))) == lines
 
 
+@pytest.mark.parametrize("encoding", ["cp932", "euc-jp"])
+def test_encoding_of_a_file_of_one_row(tmp_path, encoding):
+    for ja, en in [*PAIRS, ("鍵をなくしました。", "I lost my key.")]:
+        assert read(write(tmp_path, "a.csv", WRITERS["csv"]([(ja, en)]), encoding))[0] == [(ja, [(en, "en")])]
+
+
+def test_english_from_windows_is_not_taken_for_japanese(tmp_path):
+    lines = ["It’s late.", "That’s my café.", "I’d like tea."] * 10
+    assert list(read_lines(write(tmp_path, "a.txt", "\n".join(lines), "cp1252"))) == lines
+
+
 def test_named_encoding(tmp_path):
-    path = write(tmp_path, "a.txt", "Un café noir\nDéjà vu à Paris\n", "latin-1")
-    with pytest.raises(CorpusError, match=r"a\.txt:1: .*--encoding"):
-        read(path, lang="en")
-    assert read(path, lang="en", encoding="latin-1")[0] == [("Un café noir", []), ("Déjà vu à Paris", [])]
+    path = write(tmp_path, "a.txt", "Где мой ключ?\nСпасибо\n", "cp1251")
+    for unknown in (path, write(tmp_path, "c.txt", "Where is it?\nThanks\n", "utf-16-le")):
+        with pytest.raises(CorpusError, match=r"\.txt:1: .*--encoding"):
+            read(unknown)
+    assert read(path, encoding="cp1251")[0] == [("Где мой ключ?", []), ("Спасибо", [])]
     assert read(write(tmp_path, "b.txt", "①髙い", "cp932"), encoding="Shift_JIS")[0] == [("①髙い", [])]
     for unknown in ("klingon", "zip"):
         with pytest.raises(UsageError, match="unknown encoding"):

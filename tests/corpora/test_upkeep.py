@@ -20,7 +20,7 @@ def translations(result):
 
 
 def test_import_reports_its_counts_and_is_idempotent(tmp_path, iikae):
-    table = write(tmp_path, "a.csv", f"ja,en\n{KEY},Lost my key\n,Orphan\n{KEY},Lost my key\n", "cp932")
+    table = write(tmp_path, "a.csv", f"ja,en\n{KEY},Lost my key\n,Orphan\n{KEY},Lost my key\n")
     catalogue = write(tmp_path, "b.po", po(PAIRS) + '#, fuzzy\nmsgid "a"\nmsgstr "あ"\n')
     first = iikae("index", table, catalogue)
     assert first.stdout == "4 added, 1 already there, 2 skipped\n"

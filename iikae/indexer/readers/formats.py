@@ -35,7 +35,7 @@ _UNREADABLE = {
     b"\xde\x12\x04\x95": "a compiled catalogue; give its PO file",
 }
 _XML_ROOT = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(?:<[?!][^<]*)*+<(?:\w+:)?(\w+)")
-_BAD_BYTE = re.compile("[\udc80-\udcff]")
+_BAD_BYTE = re.compile("[\udc80-\udcff]|\0.\0.\0")  # Or what UTF-16 looks like without its byte-order mark.
 
 
 def read_files(paths: Sequence[str], language: str, options: ReadOptions) -> Iterator[Entry | Skipped]:
@@ -81,7 +81,7 @@ def corpus_lines(source: Source, encoding: str | None) -> Iterator[str]:
     head = list(islice(lines, HEAD_ROWS))
     bad = [number for number, line in enumerate(head, 1) if _BAD_BYTE.search(line)]
     if len(bad) > 1 and 2 * len(bad) > sum(not line.isascii() for line in head):
-        tried = encoding or "UTF-8, UTF-16, Shift_JIS or EUC-JP"
+        tried = encoding or "UTF-8, UTF-16 with a BOM, Shift_JIS, EUC-JP or Windows-1252"
         raise CorpusError(f"{source.name}:{bad[0]}: this is not text in {tried}; name its --encoding")
     return chain(head, lines)
 

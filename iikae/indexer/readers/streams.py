@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from math import inf
 from typing import Any, NamedTuple
 
 from iikae.errors import CorpusError, UsageError
@@ -17,8 +18,10 @@ MAX_LINE_LENGTH = 32_000_000
 MAX_EXPANSION = 200  # Real corpora pack to between a third and a fiftieth.
 FREE_EXPANSION = 32 << 20  # Up to this many bytes, any ratio is allowed.
 
-_SAMPLE_BYTES = 200_000  # As much as chardet looks at.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc-jp"]
+_SAMPLE_BYTES = 1 << 18
+# Windows-1252 is here because its "it’s" is also valid Shift_JIS, and would silently become "it痴".
+_ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
+_TOO_UNTIDY = 0.5
 _KEEP_BAD_BYTES = "iikae.surrogates"
 
 
@@ -83,12 +86,16 @@ def open_source(path: str | os.PathLike[str], live: bool = False) -> Iterator[So
 
 def codec_of(source: Source, encoding: str | None) -> str:
     if encoding is None:
-        from chardet import detect
+        from charset_normalizer import from_bytes
 
-        found = detect(
-            source.stream.peek(), include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
-        )
-        return found["encoding"] or "utf-8"
+        sample = source.stream.peek()
+        if len(sample) >= 4096:  # It may end inside a character; an even length at a line's end never does.
+            end = max(sample.rfind(b"\n"), sample.rfind(b"\r"))
+            sample = sample[: end + end % 2] or sample
+        readings = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+        # The library ranks by tidiness, but speech is untidy: valid UTF-8 always wins.
+        best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
+        return best.encoding if best and best.chaos < _TOO_UNTIDY else "utf_8"
     try:
         "".encode(encoding)
     except LookupError:
