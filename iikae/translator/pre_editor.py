@@ -160,8 +160,11 @@ class PreEditor:
         return translations_into(self.task.target, (stored for match in twins for stored in match.translations))
 
     def _choose(self, result: Translated, retrieval: Result, output: Output, route: Route) -> Translated:
-        substitute = retrieval.substitute or result.input
-        if output is result.original:
+        substitute, is_own = retrieval.substitute or result.input, output is result.original
+        if output.confidence is not None and retrieval.best and self.settings.filter != "meaning":
+            # Without the check of meaning, a substitute is only as good as it is similar.
+            output = output._replace(confidence=round(output.confidence * retrieval.best.score, 4))
+        if is_own:
             verdict = "the best substitute is the input itself"
         elif output.text is None:
             verdict = f"the substitute got no translation either: {output.note}"
@@ -194,9 +197,7 @@ class PreEditor:
         if original.confidence is None or output.confidence is None:
             # Only the user's own rule made the input hard, and the corpus is known to translate well.
             return not flaws_after
-        # Without the check of meaning, a substitute is only as good as it is similar.
-        faithfulness = retrieval.best.score if retrieval.best and self.settings.filter != "meaning" else 1.0
-        return output.confidence * faithfulness > original.confidence
+        return output.confidence > original.confidence
 
 
 def _unfit(text: str) -> str:

@@ -93,7 +93,9 @@ def test_the_original_stays_unless_the_substitutes_is_more_trustworthy(corpus, o
 def test_only_the_paper_preset_loses_a_negation(corpus):
     store = corpus(("卵は食べます。", "I eat eggs."))
     assert PreEditor(Table({}), store).translate("卵は食べません。").translation is None
-    assert PreEditor(Table({}), store, "paper").translate("卵は食べません。").translation == "I eat eggs."
+    loose = PreEditor(Table({}), store, "paper").translate("卵は食べません。")
+    assert loose.translation == "I eat eggs."
+    assert loose.confidence < 1
 
 
 @pytest.mark.parametrize(
