@@ -51,7 +51,7 @@ def train(
         str,
         typer.Option(
             metavar="LIST",
-            help="none, or any of cosine, dice1, dice2, dice3 and meteor (each may end in :max or :vote), "
+            help="none, or any of cosine, dice1, dice2, dice3 and meteor (each may end in :max, :vote or :near), "
             "and one of supertags, frame and role (each may end in :smooth).",
             rich_help_panel=_MODEL,
         ),

@@ -31,9 +31,9 @@ _HEADERS = (
     *("better", "worse", "candidates", "tuning BLEU"),
 )
 _NOTE = (
-    "Each figure is the mean of the MERT runs, and spread is the standard deviation of their BLEU. Gain and p come from "
-    "the paired bootstrap. Better and worse count sentences, by chrF. Candidates are per source phrase of the tuning "
-    "pairs, before any pruning."
+    "Each figure is the mean of the MERT runs, and spread is the standard deviation of their BLEU. Gain and p come "
+    "from the paired bootstrap. Better and worse count sentences, by chrF. Candidates are per source phrase of "
+    "the tuning pairs, before any pruning."
 )
 _UNLIMITED = 1 << 30
 

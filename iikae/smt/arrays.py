@@ -22,7 +22,7 @@ def compiled(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A helper of compiled code that allocates nothing, and so can skip counting references to its arrays."""
-    return cast(Function, register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function))
+    return register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function)
 
 
 class Ragged(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from iikae.errors import UsageError
 
 MEASURES = ("cosine", "dice1", "dice2", "dice3", "meteor")
-POOLINGS = ("mean", "max", "vote")  # In both lists of variants, the first is the paper's.
+POOLINGS = ("mean", "max", "vote", "near")  # In both lists of variants, the first is the paper's.
 GIVEN_TAGS = "supertags"
 PARSER_TAGS = ("frame", "role")
 TAG_USES = ("narrow", "smooth")

@@ -181,7 +181,7 @@ def _packed(vocabulary: Vocabulary) -> Array:
 
 
 def _checksum(array: Array) -> int:
-    return crc32(np.ascontiguousarray(array))
+    return crc32(np.ascontiguousarray(array).data)
 
 
 def _flattened(name: str, part: Any) -> Iterator[tuple[str, Array]]:

@@ -11,9 +11,11 @@ from iikae.smt.language_model import LanguageModel
 from iikae.smt.options import UNKNOWN_WORDS, Options
 
 ROUNDS = 8
+_PATIENCE = 3  # Rounds without a new best.
 _LIST_SIZE = 100
 _ORDERS = 4
-_MAX_STEP = 0.2  # Of weights whose sizes sum to 1. The lists say little about weights far from those that made them.
+_LEAST_SPREAD = 0.1
+_MAX_STEP = 0.2  # Of all the weights together. The lists say little about weights far from those that made them.
 _STEPS = np.array(sorted(range(-100, 101), key=abs)) / 100  # The shortest first, to win ties.
 _WINDOWS = (0.06, 0.04, 0.03, 0.02, 0.015, 0.01)
 _SETTLED = 0.03  # BLEU points.
@@ -72,13 +74,13 @@ def tune(
         seen[number] = rows[np.unique((rows @ fingerprint).round(6), return_index=True)[1]]
         return counts[0]
 
-    settled = False
+    settled, best_round = False, 0
     for round in range(1, ROUNDS + 1):
         score = float(bleu(np.sum(in_threads(grow_list, range(len(sentences)), workers), 0)))
         report(f"tuning, round {round}: BLEU {score:.2f}")
         if score > best.bleu:
-            best = Tuned(weights, score)
-        if settled or round == ROUNDS:
+            best, best_round = Tuned(weights, score), round
+        if settled or round in (ROUNDS, best_round + _PATIENCE):
             break
         rows = np.vstack(seen)
         features, counts = rows[:, : len(weights)].T.copy(), rows[:, len(weights) :].astype(np.int32)
@@ -91,18 +93,27 @@ def tune(
 def _optimise(lists: _Lists, weights: Array, random: np.random.Generator) -> Tuned:
     """For each window, a line search along each feature, and along as many random mixtures of two."""
     free = np.delete(np.arange(len(weights)), UNKNOWN_WORDS)
+    # A step should mean as much for a feature that varies by tenths as for one that varies by tens.
+    spreads = np.maximum([_spread(row, lists.starts) for row in lists.features], _LEAST_SPREAD)
     weights = weights.copy()
     for window in _WINDOWS:
+        units = (np.abs(weights[free]) @ spreads[free] / spreads).astype(np.float32)
         scores = np.einsum("f,ft->t", weights.astype(np.float32), lists.features)
         for first, second in zip(random.permutation(free), random.permutation(free), strict=True):
-            for share in (0.0, random.normal()):
-                slopes = lists.features[first] + np.float32(share) * lists.features[second]
+            for share in (0.0, random.normal() * units[second]):
+                slopes = units[first] * lists.features[first] + np.float32(share) * lists.features[second]
                 step, reached = _best_step(*bleu_along(scores, slopes, lists.counts, lists.starts), window)
-                weights[first] += step
+                weights[first] += step * units[first]
                 weights[second] += step * share
                 scores += np.float32(step) * slopes
         weights = _normalised(weights)
     return Tuned(weights, reached)
+
+
+def _spread(values: Array, starts: Array) -> float:
+    """The standard deviation within a sentence's list."""
+    sizes = np.diff(starts)
+    return float(np.std(values - (np.add.reduceat(values, starts[:-1]) / sizes).repeat(sizes)))
 
 
 def bleu_along(scores: Array, slopes: Array, counts: Array, starts: Array) -> tuple[Array, Array]:

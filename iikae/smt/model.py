@@ -132,7 +132,9 @@ class Model:
         spans, candidates, columns = self.candidates(sentence, self.beam.candidates, words)
         if context.origins:
             measures = [feature for feature in context.features if not feature.uses_tags]
-            columns = similarity_features(measures, context.indexes, context.origins, words, candidates) + columns
+            columns = (
+                similarity_features(measures, context.indexes, context.origins, words, spans, candidates) + columns
+            )
         copies = tables.target_words.encode(sentence.words, UNKNOWN)
         return gather(tables.phrases, tables.language_model, spans, candidates, columns, copies)
 

@@ -23,9 +23,8 @@ def best_paths(lattice: Array, goal: int, words: Array, word_starts: Array, path
     steps = np.empty((tries * length + 1, 2), np.int64)  # A hypothesis, and the step after it.
     priorities, items = np.empty(len(steps)), np.empty(len(steps), np.int64)
     keys = np.empty(wanted, np.int64)
-    found, used = 0, 0
+    found, used, waiting = 0, 0, 0
     score, number, after = lattice[goal].score, goal, -1
-    waiting = np.int64(0)
     for _ in range(tries):
         while number:
             steps[used, 0], steps[used, 1] = number, after

@@ -11,7 +11,7 @@ import numpy as np
 from iikae.retriever.similarity import cosine, dice, meteor, ratio
 from iikae.smt.arrays import Array, Ragged, compiled, find, inlined, offsets, run_starts, span_keys
 from iikae.smt.features import POOLINGS, Feature
-from iikae.smt.options import Candidates
+from iikae.smt.options import Candidates, Spans
 
 MAX_SENTENCES = 500  # A commoner pair keeps an even sample of its sentences.
 FLOOR = 1e-4  # Of a probability, before its log is taken.
@@ -19,7 +19,7 @@ VOTE_POWER = 4
 
 ORDERS = {"cosine": (1,), "dice1": (1,), "dice2": (2,), "dice3": (3,), "meteor": (1, 2)}
 _DICE, _COSINE, _METEOR = range(3)
-_MEAN, _MAX, _VOTE = range(3)
+_MEAN, _MAX, _VOTE, _NEAR = range(4)
 
 for _formula in (cosine, dice, meteor, ratio):
     inlined(_formula)
@@ -79,9 +79,13 @@ def similarity_features(
     indexes: Mapping[int, GramIndex],
     origins: Origins,
     words: Array,
+    spans: Spans,
     candidates: Candidates,
 ) -> list[Array]:
-    """For each feature, log P_SIM of each candidate."""
+    """For each feature, log P_SIM of each candidate.
+
+    `near` is no probability: each source word earns the similarity of its pair's closest sentence, rivals or none.
+    """
     overlaps: dict[tuple[int, bool], tuple[Array, float]] = {}
     columns = []
     for measure, pooling in features:
@@ -92,7 +96,7 @@ def similarity_features(
         sizes = index.squares if formula == _COSINE else index.sizes
         values = np.empty(len(candidates.pairs))
         _pool(origins, *candidates, formula, POOLINGS.index(pooling), shared, bigrams, size, sizes, values)
-        columns.append(values)
+        columns.append(values * spans.lengths.repeat(candidates.counts) if pooling == "near" else values)
     return columns
 
 
@@ -138,14 +142,14 @@ def _pool(
             for place in range(starts[pair], starts[pair + 1]):
                 one = np.uint32(sentences[place])
                 score = _similarity(formula, float(shared[one]), float(bigrams[one]), input_size, float(sizes[one]))
-                if pooling == _MAX:
+                if pooling in (_MAX, _NEAR):
                     pooled = max(pooled, score)
                 else:
                     pooled += score**VOTE_POWER if pooling == _VOTE else score
-            if pooling != _MAX:
+            if pooling in (_MEAN, _VOTE):
                 pooled *= (origins.counts[pair] if pooling == _VOTE else 1) / (starts[pair + 1] - starts[pair])
             values[candidate] = pooled
             total += pooled
-        for candidate in range(first, first + count):
+        for candidate in range(first, first if pooling == _NEAR else first + count):
             values[candidate] = np.log(max(values[candidate] / total if total else 1 / count, FLOOR))
         first += count

@@ -28,11 +28,12 @@ def test_h_sim_pools_the_retrievers_own_scores(trainer, measure, pooling):
     model = trainer.untuned(parse_features(f"{measure}:{pooling}"))
     [sentence] = model.prepare(["she sees the the odd odd plant here with two rare workers here"])
     scores = similarity(sentence.words, [folded(pair.source.words) for pair in trainer.pairs], measure)
-    _, (pairs, counts), _ = model.candidates(sentence, model.beam.candidates)
+    spans, (pairs, counts), _ = model.candidates(sentence, model.beam.candidates)
     origins = model.context.origins
     pool = {
         "mean": lambda own, count: own.mean(),
         "max": lambda own, count: own.max(),
+        "near": lambda own, count: own.max(),
         "vote": lambda own, count: (own**VOTE_POWER).mean() * count,
     }[pooling]
     pooled = np.array([pool(scores[origins.sentences.row(pair)], origins.counts[pair]) for pair in pairs])
@@ -41,6 +42,8 @@ def test_h_sim_pools_the_retrievers_own_scores(trainer, measure, pooling):
     ]
     assert counts.max() > 1
     expected = np.log(np.maximum(np.concatenate(shares), FLOOR))
+    if pooling == "near":
+        expected = pooled * spans.lengths.repeat(counts)
     assert model.options(sentence).features[: len(pairs), -1] == pytest.approx(expected, abs=1e-5)
 
 

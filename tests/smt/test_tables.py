@@ -133,7 +133,10 @@ def test_kenlm_and_the_reader_agree_with_the_model_on_its_arpa_file(sentences, t
 
 
 def test_a_pruned_model_backs_off_past_a_missing_suffix():
-    text = "\\1-grams:\n-99 <s>\n-1 a -0.5\n-1 b -0.25\n-1 c -0.125\n\\2-grams:\n-0.5 a b -2\n\\3-grams:\n-0.1 a b c\n\\end\\"
+    text = (
+        "\\1-grams:\n-99 <s>\n-1 a -0.5\n-1 b -0.25\n-1 c -0.125\n"
+        "\\2-grams:\n-0.5 a b -2\n\\3-grams:\n-0.1 a b c\n\\end\\"
+    )
     ngrams, vocabulary = read_arpa(text.splitlines())
     phrase = Ragged.of([vocabulary.encode(["a", "b", "c", "a"])])
     assert LanguageModel.of(ngrams).phrase_scores(phrase) / log(10) == pytest.approx([-1 - 0.5 - 0.1 - 0.125 - 1])
