@@ -23,15 +23,22 @@ _CONTINUES = re.compile(r"って|と(?:言|い[うっいわ]|思|おも|聞|書|
 
 
 class JapaneseSentence(Sentence):
-    __slots__ = ("_language", "_meaning", "_tokens", "_words")
+    __slots__ = ("_language", "_meaning", "_terms", "_tokens", "_words")
 
     def __init__(self, text: str, language: "Japanese") -> None:
         self.text = text
         self._language = language
         self._tokens: list[Token] = language.tokenizer.tokens(text)
-        self.terms = list(filter(None, terms_by_token(self._tokens)))
+        self._terms: list[str] | None = None
         self._meaning: Meaning | None = None
         self._words: list[Word] | None = None
+
+    @property
+    def terms(self) -> list[str]:  # type: ignore[override]
+        """Left until it is asked for: most look-ups by meaning never do."""
+        if self._terms is None:
+            self._terms = list(filter(None, terms_by_token(self._tokens)))
+        return self._terms
 
     @property
     def words(self) -> list[Word]:

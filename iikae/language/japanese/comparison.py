@@ -41,6 +41,10 @@ class Comparer:
         unshared_hints = ours_only + theirs_only
         if unshared_hints["~indirect"] and any(map(self._roles.may_ask_another, our_clauses + their_clauses)):
             return Difference("role", "the two may ask different people to act")
+        if unshared_hints["~if-possible"] and (theirs_only["~if-possible"] or not _is_preference(our_clauses)):
+            return differ(
+                "modality", *("“if possible”" if side["~if-possible"] else "" for side in (ours_only, theirs_only))
+            )
         if unshared_hints["~apology"] and _ACTS.isdisjoint(ours):
             return Difference("content", "one apologises or agrees where the other does not")
         return None
@@ -78,6 +82,14 @@ class Comparer:
             if arguments is not their.arguments and not self._roles.may_reorder(ours, theirs, place):
                 return differ("order")
         return None
+
+
+def _is_preference(clauses: list[Clause]) -> bool:
+    """Before one of these, できれば is only polite."""
+    last = clauses[-1].predicate.phrase
+    if any(STOP in clause.predicate.phrase.tail and clause.predicate.phrase.classes != "i" for clause in clauses[:-1]):
+        return False
+    return last.name in ("お願い", "欲しい", "嬉しい") or last.tail[-2:] == ["たい", STOP]
 
 
 def _read(meaning: Meaning) -> tuple[list[str], Counter[str]]:

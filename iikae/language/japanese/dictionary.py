@@ -61,7 +61,7 @@ def compile_user_dictionary(rows: Iterable[list[str]]) -> bytes:
     """From rows in Sudachi's CSV format, or short rows that add a noun: word, reading, normalised form."""
     from tempfile import TemporaryDirectory
 
-    from sudachipy.sudachipy import build_user_dic  # type: ignore[attr-defined]
+    from sudachipy.sudachipy import build_user_dic
 
     entries = [_full_row(row) for row in rows if any(map(str.strip, row))]
     if not entries:

@@ -1,13 +1,12 @@
 """Rewrites a row of symbols to its plainest form, in one pass from left to right. data/grammar.tsv has the notation."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
 START = "文頭"
 HINT = "~"
-_ANY = ""
+GRAMMAR = "{"  # Content symbols sort before this, and all others after it.
 _MOST_STEPS = 8
 
 
@@ -47,72 +46,56 @@ def parse_rules(rows: Iterable[Sequence[str]]) -> Iterator[Rule]:
                     yield Rule((left + middle + right)[::-1], len(right), len(middle), result, hints)
 
 
+class _Node(dict[str, "_Node"]):
+    """The rules that fit the last few symbols, read backwards. Branches grow when they are first taken."""
+
+    __slots__ = ("depth", "longer", "rule")
+
+    def __init__(self, rules: list[Rule], depth: int, shorter: Rule | None) -> None:
+        self.depth = depth
+        self.rule = next((rule for rule in rules if len(rule.pattern) == depth), shorter)
+        self.longer = [rule for rule in rules if len(rule.pattern) > depth]
+
+    def __missing__(self, name: str) -> "_Node":
+        names = {name, name[0]} if name < GRAMMAR else {name}
+        depth = self.depth
+        fitting = [rule for rule in self.longer if not names.isdisjoint(rule.pattern[depth])]
+        return self.setdefault(name, _Node(fitting, depth + 1, self.rule))
+
+
 class Rewriter:
     def __init__(self, rules: Iterable[Rule]) -> None:
-        # By last symbol, then by the one before. Most symbols are settled by those two look-ups.
-        index: defaultdict[str, defaultdict[str, list[Rule]]] = defaultdict(lambda: defaultdict(list))
-        for rule in rules:
-            for last in rule.pattern[0]:
-                by_previous = index[last]
-                for previous in rule.pattern[1] if len(rule.pattern) > 1 else (_ANY,):
-                    by_previous[previous].append(rule)
-        self._index = index
-        self._tables: dict[str, dict[str, list[Rule]]] = {}
+        self._root = _Node(list(rules), 0, None)
+        self._named = frozenset().union(*{choices for rule in self._root.longer for choices in rule.pattern})
 
     def rewrite(self, symbols: list[str]) -> tuple[list[str], list[str]]:
         """The plain form, and the hints that its rules left. Uses up `symbols`."""
-        done = [START]
+        done: list[str] = []
+        names = [START]  # What the rules call each symbol: a word that none of them names goes by its class.
         hints: list[str] = []
-        index, tables = self._index, self._tables
+        root, named = self._root, self._named
+        steps = _MOST_STEPS * len(symbols)  # The user's synonyms could send a rule round in a circle.
         symbols.reverse()
-        previous = START
-        fuel = _MOST_STEPS * len(symbols)  # The user's synonyms could send a rule round in a circle.
         while symbols:
             symbol = symbols.pop()
             done.append(symbol)
-            name = symbol if symbol in index else symbol[0] if symbol < "{" else _ANY
-            table = tables.get(name)
-            if table is None:
-                table = self._table(name)
-            for pattern, ahead, replaced, result, found in (
-                table.get(previous) or (previous < "{" and table.get(previous[0])) or table[_ANY]
-            ):
-                if (len(pattern) > 2 and not _fits(pattern, done)) or not fuel:
-                    continue
-                fuel -= 1
-                for _ in range(ahead):
+            if symbol not in named and symbol < GRAMMAR:
+                symbol = symbol[0]
+            names.append(symbol)
+            node = root[symbol]
+            place = -2
+            while node.longer:
+                node = node[names[place]]
+                place -= 1
+            if node.rule and steps:
+                steps -= 1
+                _, ahead, replaced, result, found = node.rule
+                while ahead:
                     symbols.append(done.pop())
-                del done[len(done) - replaced :]
+                    ahead -= 1
+                if replaced:
+                    del done[-replaced:]
+                del names[len(done) + 1 :]
                 symbols += result
                 hints += found
-                break
-            previous = done[-1]
-        return done[1:], hints
-
-    def _table(self, name: str) -> dict[str, list[Rule]]:
-        """The rules that can end at a symbol, by the symbol before it; the longest first, then the most particular."""
-        sources = [self._index[key] for key in _names(name)[:-1] if key in self._index]
-        table = {
-            previous: sorted(
-                (rule for source in sources for key in _names(previous) for rule in source.get(key, ())),
-                key=lambda rule: -len(rule.pattern),
-            )
-            for previous in {_ANY}.union(*sources)
-        }
-        self._tables[name] = table
-        return table
-
-
-def _names(symbol: str) -> tuple[str, ...]:
-    """What a rule may call a symbol."""
-    return (symbol, symbol[0], _ANY) if symbol[1:2] == ":" else (symbol, _ANY) if symbol else (_ANY,)
-
-
-def _fits(pattern: tuple[frozenset[str], ...], done: list[str]) -> bool:
-    for place in range(2, len(pattern)):
-        if place >= len(done):
-            return False
-        symbol = done[~place]
-        if symbol not in pattern[place] and not (symbol < "{" and symbol[0] in pattern[place]):
-            return False
-    return True
+        return done, hints

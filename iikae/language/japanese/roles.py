@@ -1,5 +1,7 @@
 """When a particle may be dropped or exchanged, and a phrase moved, and still leave no doubt about who does what."""
 
+from itertools import pairwise
+
 from iikae.language.japanese.clauses import Clause, Part, Phrase, clauses_of, phrases_of
 from iikae.language.japanese.symbols import STEM, STOP
 from iikae.language.wordlists import WordLists
@@ -79,7 +81,7 @@ class Roles:
         if roles == {"", "は"}:
             return True
         if roles == {"の", "が"}:
-            return not is_last_clause and predicate.tail[-1:] != [STEM]
+            return not is_last_clause and predicate.tail[-1:] != [STEM] and "する" not in predicate.tail
         if roles == {"の", ""} and predicate.classes in ("a", "j"):
             return is_thing and not is_last_clause
         if roles in ({"の", "を"}, {"の", ""}):
@@ -105,13 +107,12 @@ class Roles:
         if "せる" in predicate.tail or "依頼" in predicate.tail:
             return False
         is_verb = predicate.classes[-1] == "v" or "する" in predicate.tail
-        is_speaker = phrase.words[0] == "私"
-        return not is_verb or is_speaker or "れる" in predicate.tail or predicate.name in self._classes["intransitive"]
+        return not is_verb or "れる" in predicate.tail or predicate.name in self._classes["intransitive"]
 
     def _may_begin_a_list(self, part: Part, clause: Clause) -> bool:
         """妻、子供がいます is not 妻は子供がいます."""
         parts = [*clause.arguments, clause.predicate]
-        following = next(after for before, after in zip(parts, parts[1:], strict=False) if before is part)
+        following = next(after for before, after in pairwise(parts) if before is part)
         return part.phrase.classes[0] != "r" and following.phrase.classes[0] in "nsphl" and "する" not in following.role
 
     def _is_animate(self, phrase: Phrase) -> bool:

@@ -17,6 +17,7 @@ STEM = "連用"
 POLITE = "ます"
 _MISREAD = "不明"  # No auxiliary follows a real imperative.
 
+_COPULAS = ("だ", "です")
 _CLASSES = {
     "代名詞": "r",
     "動詞": "v",
@@ -29,10 +30,10 @@ _CLASSES = {
     "接頭辞": "w",
     "接尾辞": "x",
 }
-_INFLECTIONS = {"命令形": ("依頼",), "意志推量形": ("う",), "仮定形-融合": ("ば",)}
-_KANJI = re.compile("[㐀-鿿\U00020000-\U0003ffff]")
-_ROUGH_NUMBER = re.compile("一二|二三|三四|四五|五六|六七|七八|八九")
-_COUNT = re.compile(r"(\d+|[一二三四五六七八九])(人|度|杯|日|回|泊|個|枚|台|階|部屋|時間|週間|年|歳)")
+_INFLECTIONS: dict[str, tuple[str, ...]] = {"命令形": ("依頼",), "意志推量形": ("う",), "仮定形-融合": ("ば",)}
+# 二三 is "two or three", and 10² is not 102.
+_NOT_A_VALUE = re.compile("(?:一二|二三|三四|四五|五六|六七|七八|八九)[十百千万]?|.+[⁰¹²³⁴-⁹₀-₉¼½¾].*")
+_COUNT = re.compile(r"(\d+|[一二三四五六七八九])(人|度|杯|日|回|泊|個|枚|本|冊|名|匹|台|階|部屋|時間|週間|年|歳)")
 _DIGITS = str.maketrans("一二三四五六七八九", "123456789")
 _POTENTIAL_ENDINGS = dict(zip("うくぐすつぬぶむる", "えけげせてねべめれ", strict=True))
 _HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
@@ -57,7 +58,7 @@ class Speller:
         major, minor, *_, conjugation, inflection = morpheme.part_of_speech()
         written = morpheme.dictionary_form()
         base, _, variety = inflection.partition("-")
-        ending = STEM if base == "連用形" and variety != "ニ" and form not in ("だ", "です") else ""
+        ending = STEM if base == "連用形" and variety != "ニ" and form not in _COPULAS else ""
         symbols = self._listed(f"{written}/{minor}", f"{form}/{minor}", f"{form}/{inflection}", f"{form}/{base}")
         if symbols is None:
             symbols = self._listed(f"{written}/{conjugation}", f"{written}/{major}", f"{form}/{major}")
@@ -69,7 +70,7 @@ class Speller:
         if major == "動詞" and base == "命令形":
             ending = _MISREAD
         if major == "助動詞":
-            return Spelling(symbols, ending, () if base == "命令形" else (_MISREAD,))
+            return Spelling(symbols, ending, (STEM,) if form in _COPULAS else () if base == "命令形" else (_MISREAD,))
         if minor == "接続助詞" or symbols in (("たり",), ("a:無い",)):
             return Spelling(symbols, ending, (POLITE,) if symbols == ("て",) else ())
         return Spelling(symbols, ending, (STEM, POLITE) if symbols == ("な",) else (STEM,))
@@ -90,7 +91,7 @@ class Speller:
             return (form,) if form >= "、" else (f"y:{form}",)
         if minor == "数詞":
             surface = morpheme.surface()
-            return (f"q:{surface if _ROUGH_NUMBER.match(surface) and len(surface) < 4 else form}",)
+            return (f"q:{surface if _NOT_A_VALUE.fullmatch(surface) else form}",)
         if minor == "フィラー":
             return ()
         form, potential = self._lemma(morpheme, form)
@@ -111,13 +112,14 @@ class Speller:
     def _parts(self, morpheme: Morpheme, form: str) -> tuple[str, ...]:
         """A compound that the dictionary happens to hold, written as it would be if it did not."""
         if count := _COUNT.fullmatch(form):
-            return f"q:{count[1].translate(_DIGITS)}", f"u:{count[2]}"
+            return f"q:{count[1].translate(_DIGITS)}", f"n:{count[2]}"
         if morpheme.part_of_speech()[1] != "普通名詞" or morpheme.is_oov():
             return ()
         parts = list(morpheme.split(SplitMode.A, add_single=False))
-        if any(part.part_of_speech()[0] not in ("名詞", "接頭辞", "接尾辞") for part in parts):
-            return ()
         forms = ["_".join(part.normalized_form().split()) for part in parts]
+        # Where the dictionary holds a word with お, the prefix may be more than polite: お釣り is not 釣り.
+        if "御" in forms or any(part.part_of_speech()[0] not in ("名詞", "接頭辞", "接尾辞") for part in parts):
+            return ()
         return tuple(symbol for part, own in zip(parts, forms, strict=True) for symbol in self.spell(part, own).symbols)
 
     def _mark(self, mark: str) -> tuple[str, ...]:
@@ -140,7 +142,12 @@ class Speller:
                 written = written[:-2] + form[-1]
         if (kana := written.translate(_HIRAGANA)) in self._homophones:
             return kana, potential
-        kanji = set(_KANJI.findall(form))
-        if kanji and not kanji.issuperset(_KANJI.findall(written)) and written not in self._variants:
+        if written.isascii() and not form.isascii():  # VISA is not ビザ.
+            return written.upper(), potential
+        if _kanji(form) and _kanji(written) - _kanji(form) and written not in self._variants:
             return written, potential
         return form, potential
+
+
+def _kanji(word: str) -> set[str]:
+    return {character for character in word if "㐀" <= character <= "鿿" or character >= "\U00020000"}

@@ -24,8 +24,8 @@ _IN_CONTEXT = re.compile(
       | (?P<filler> (?<=e) t | k (?=[,e]) )""",
     re.VERBOSE,
 )
-_AUXILIARIES = frozenset(
-    "居る 有る おる 下さる 呉れる 貰う 頂く 上げる 仕舞う おく 見る 行く 来る 欲しい いらっしゃる".split()
+_AUXILIARIES = re.compile(
+    "居る|有る|おる|下さる|呉れる|貰う|頂く|上げる|仕舞う|おく|見る|行く|来る|欲しい|いらっしゃる"
 )
 _HESITANT = frozenset(("あの", "其の", "まあ"))
 _HESITATIONS = frozenset(("うーん", "うーむ", "ううむ", "あっ", "あ", "あー", "あのう", "ええと"))
@@ -60,7 +60,7 @@ def form_and_kind(morpheme: Morpheme) -> tuple[str, str]:
         return form, "o"
     if form == "為る":
         return form, "S"
-    return form, "x" if form in _AUXILIARIES else _KINDS.get(major, "w")
+    return form, "x" if _AUXILIARIES.fullmatch(form) else _KINDS.get(major, "w")
 
 
 def terms_by_token(tokens: Sequence["Token"]) -> list[str | None]:

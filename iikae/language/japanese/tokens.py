@@ -1,6 +1,5 @@
 """Text to tokens. All that iikae needs of a morpheme is worked out once for each dictionary word, then looked up."""
 
-import re
 import threading
 from typing import Any, NamedTuple
 
@@ -40,29 +39,35 @@ class Tokenizer:
     def __init__(self, lexicon: Lexicon, speller: Speller) -> None:
         self._dictionary = open_dictionary(lexicon.user_dictionary)
         self._speller = speller
-        self._protected = _protected_pattern(lexicon.protected)
+        self._protected: dict[str, list[str]] = {}  # By first character.
+        for term in filter(None, map(str.strip, lexicon.protected)):
+            self._protected.setdefault(term[0], []).append(term)
         self._local = threading.local()
         self._known: dict[int | tuple[int, str], Token] = {}
 
     def tokens(self, text: str) -> list[Token]:
         if (self._protected or "%" in text or "{" in text) and self._literals(text):
             return [token for token, _ in self.placed_tokens(text)]
-        known = self._known.get
-        return [known(morpheme.word_id()) or self._token(morpheme) for morpheme in self._morphemes(text)]
+        morphemes = self._morphemes(text)
+        tokens: list[Any] = list(map(self._known.get, map(Morpheme.word_id, morphemes)))
+        if all(tokens):
+            return tokens
+        return [token or self._token(morphemes[place]) for place, token in enumerate(tokens)]
 
     def placed_tokens(self, text: str) -> list[tuple[Token, Place]]:
         """The same tokens, each with its place in the text."""
         literals = self._literals(text)
-        masked = list(text)
+        masked = text
         for start, end in literals:
-            masked[start:end] = _STAND_IN * (end - start)
+            masked = masked[:start] + _STAND_IN * (end - start) + masked[end:]
         literals.reverse()
         placed = []
         done = 0
-        for morpheme in self._morphemes("".join(masked)):
+        for morpheme in self._morphemes(masked):
             start, end = morpheme.begin(), morpheme.end()
             if start >= done and not (literals and literals[-1][0] < end):
-                placed.append((self._token(morpheme), Place(start, end, tuple(morpheme.synonym_group_ids()))))
+                token = self._known.get(morpheme.word_id()) or self._token(morpheme)
+                placed.append((token, Place(start, end, tuple(morpheme.synonym_group_ids()))))
                 continue
             # Literals may touch each other, or letters that Sudachi groups with the stand-in.
             done = max(done, start)
@@ -77,9 +82,17 @@ class Tokenizer:
 
     def _literals(self, text: str) -> list[tuple[int, int]]:
         """Where the placeholders and protected terms are, in order and without overlap."""
-        patterns = (PLACEHOLDER, self._protected) if self._protected else (PLACEHOLDER,)
+        found = [match.span() for match in PLACEHOLDER.finditer(text)]
+        if self._protected:
+            found += [
+                (start, start + len(term))
+                for start, character in enumerate(text)
+                for term in self._protected.get(character, ())
+                if text.startswith(term, start)
+                and not (_is_inside_latin_word(text, start) or _is_inside_latin_word(text, start + len(term)))
+            ]
         spans: list[tuple[int, int]] = []
-        for start, end in sorted(match.span() for pattern in patterns for match in pattern.finditer(text)):
+        for start, end in sorted(found):
             if spans and start < spans[-1][1]:
                 spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
             else:
@@ -118,8 +131,6 @@ def _literal(text: str) -> Token:
     return Token(form, KEPT, form + CONTENT_MARK, (f"l:{form}",), "", ("連用",))
 
 
-def _protected_pattern(terms: tuple[str, ...]) -> re.Pattern[str] | None:
-    """The longest term wins, and none begins or ends inside a Latin word or a number."""
-    escaped = "|".join(re.escape(term) for term in sorted(filter(str.strip, terms), key=len, reverse=True))
-    edge = "(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
-    return re.compile(f"{edge}(?:{escaped}){edge}") if escaped else None
+def _is_inside_latin_word(text: str, place: int) -> bool:
+    pair = text[max(place - 1, 0) : place + 1]
+    return len(pair) == 2 and pair.isascii() and pair.isalnum()
