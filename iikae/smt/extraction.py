@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iikae.smt.alignment import Links
-from iikae.smt.arrays import Array, Ragged, compiled, find, inlined
+from iikae.smt.arrays import Array, Ragged, compiled, find, inlined, offsets
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 ORIENTATIONS = 3
@@ -37,6 +37,13 @@ def with_lone_words(instances: Instances, source: Ragged, links: Links) -> Insta
     lacking = find(alone, source.values[links.source]) < 0
     added = (links.source[lacking], 1, links.target[lacking], 1, DISCONTINUOUS, DISCONTINUOUS)
     return Instances(*np.hstack([instances, np.broadcast_arrays(*added)], dtype=np.int32))
+
+
+def avoiding(instances: Instances, target: Ragged, is_banned: Array) -> Instances:
+    """Those whose target phrase has none of these words."""
+    before = offsets(is_banned[target.values])
+    kept = before[instances.target_starts] == before[instances.target_starts + instances.target_lengths]
+    return Instances(*(column[kept] for column in instances))
 
 
 @compiled

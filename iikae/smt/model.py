@@ -169,7 +169,7 @@ class Model:
             words = capitalised(words)
         confidence = _confidence(features, len(sentence.words), len(words), len(unknown))
         text = self.languages.target_tokenizer.join(words)
-        return Result(text, confidence, tuple(unknown), float(score), tuple(features.tolist()))
+        return Result(text, confidence, tuple(dict.fromkeys(unknown)), float(score), tuple(features.tolist()))
 
 
 def _confidence(features: Array, source_size: int, target_size: int, unknown: int) -> float:

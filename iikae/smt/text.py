@@ -15,12 +15,17 @@ TAG_MARK = "|"
 
 _UNSPACED = ("ja", "zh")
 _UNSEEN = re.compile("[\0-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff]")
-# A word that a tokeniser would break: a placeholder, an address on the web or a mail address.
+# A word that a tokeniser would break: a placeholder, a markup tag, an address on the web or a mail address.
 _WHOLE = re.compile(
-    rf"({PLACEHOLDER.pattern} | https?://[!-~]*[0-9A-Za-z/] | (?a:(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+))",
+    rf"""({PLACEHOLDER.pattern}
+        | </?[A-Za-z][\w:-]*(?:\ [\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))*\ ?/?>
+        | https?://[!#-;=?-~]*[0-9A-Za-z/]
+        | (?a:(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+))""",
     re.VERBOSE,
 )
+_INNER_SPACE = "\x1a"  # Stands for a space inside such a word. Like every control character, no text keeps it.
 _SPACE_BY_WIDE = re.compile(r"(?<=[^\0-\u1fff]) | (?=[^\0-\u1fff]|[.,!?:;%)])")
+_SPACE_INSIDE_TAGS = re.compile(r"(<[A-Za-z][^<>]*(?<!/)>) | (</[A-Za-z])")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code).isalnum()}
 _STRAIGHT_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")
 
@@ -55,8 +60,12 @@ class Tokenizer:
         if not self._language:
             return " ".join(words)
         if self._language in _UNSPACED:
-            return _SPACE_BY_WIDE.sub("", " ".join(words))
-        return str(_detokenizer(self._language).detokenize(words, unescape=False))
+            text = _SPACE_BY_WIDE.sub("", " ".join(words))
+        else:
+            text = _detokenizer(self._language).detokenize(words, unescape=False)
+        if "<" in text:
+            text = _SPACE_INSIDE_TAGS.sub(r"\1\2", text)
+        return text.replace(_INNER_SPACE, " ")
 
     def _cleaned(self, text: str) -> str:
         text = _UNSEEN.sub(" ", text)
@@ -71,7 +80,7 @@ class Tokenizer:
         words: list[str] = []
         for number, part in enumerate(_WHOLE.split(text)):
             if number % 2:
-                words.append(part.replace(" ", ""))
+                words.append(part.replace(" ", _INNER_SPACE))
             elif part.strip():
                 words += " ".join(split(part)).split()
         return words
@@ -79,7 +88,7 @@ class Tokenizer:
 
 def is_literal(word: str) -> bool:
     """Whether a translation must carry the word over as it is."""
-    return not word.isalpha() and _WHOLE.fullmatch(word) is not None
+    return not word.isalpha() and _WHOLE.fullmatch(word.replace(_INNER_SPACE, " ")) is not None
 
 
 def folded(words: Iterable[str]) -> list[str]:
@@ -96,7 +105,11 @@ def truecased(sentences: Sequence[list[str]], evidence: Sequence[list[str]]) -> 
 
 
 def capitalised(words: list[str]) -> list[str]:
-    return [words[0][0].upper() + words[0][1:], *words[1:]] if words and words[0].islower() else words
+    return (
+        [words[0][0].upper() + words[0][1:], *words[1:]]
+        if words and words[0].islower() and not is_literal(words[0])
+        else words
+    )
 
 
 @cache

@@ -14,7 +14,7 @@ from iikae.smt.alignment import align
 from iikae.smt.arrays import Array, Vocabulary
 from iikae.smt.corpus import Languages, Pair, Skips, held_out, target_language, tokenized_pairs, without
 from iikae.smt.decoder import Beam, in_threads
-from iikae.smt.extraction import extract, with_lone_words
+from iikae.smt.extraction import avoiding, extract, with_lone_words
 from iikae.smt.features import GIVEN_TAGS, PARSER_TAGS, Feature, features_name, tag_feature
 from iikae.smt.igtree import IGTree
 from iikae.smt.language_model import RESERVED, LanguageModel
@@ -24,7 +24,7 @@ from iikae.smt.parsing import Parser, Token, derived_tags, parser_name
 from iikae.smt.phrases import SCORE_NAMES, score_phrases
 from iikae.smt.similarity import ORDERS, GramIndex, Origins
 from iikae.smt.supertags import tag_codes, train_classifier
-from iikae.smt.text import Source, folded, truecased
+from iikae.smt.text import Source, folded, is_literal, truecased
 
 Report = Callable[[str], object]
 
@@ -169,6 +169,8 @@ class Trainer:
         found = with_lone_words(
             extract(self._source, target, links, self.recipe.max_phrase_length), self._source, links
         )
+        if not self.languages.tokenized:  # A placeholder or an address must only ever come from the input.
+            found = avoiding(found, target, np.array([is_literal(word) for word in target_words.words]))
         if not len(found.source_starts):
             raise CorpusError("no words could be aligned; training needs more pairs")
         table, self._places, self._lengths = score_phrases(self._source, target, links, found)

@@ -65,6 +65,16 @@ def test_bad_pairs_are_skipped_and_counted(train, pairs):
     assert "pairs.tsv:253: 30 words are unlikely to translate 2" in trained.stderr
 
 
+def test_placeholders_and_markup_come_from_the_input_alone(train, pairs, tmp_path):
+    with pairs.open("a", encoding="utf-8") as file:
+        file.write("".join(f"Ana sees {n} lamps.\tAna ve {n} lámparas %s.\n" for n in range(40)))
+    train("--tune-size", 0)
+    model = Model.load(tmp_path / "model")
+    assert not any("%s" in each.text for each in model.n_best(["Ana sees 3 lamps."], 50)[0])
+    [result] = model.translate(['{{ who }} sees <a href="x y">Ana</a> at https://example.org/A_b.'])
+    assert all(each in result.text for each in ("{{ who }}", '<a href="x y">', "</a>", "https://example.org/A_b"))
+
+
 def test_tuning_pairs_are_never_learnt(trainer):
     assert len(trainer.tuning) == 80
     assert not {pair.source.text for pair in trainer.tuning} & {pair.source.text for pair in trainer.pairs}
@@ -157,6 +167,7 @@ def test_any_text_gets_one_result(model):
     ("language", "text", "words"),
     [
         ("en", "Don't mail a.b@example.org, %(name)s!", ["Don", "'t", "mail", "a.b@example.org", ",", "%(name)s", "!"]),
+        ("en", "Say <i>it</i> now", ["Say", "<i>", "it", "</i>", "now"]),
         ("ja", "窓を3つ開けた。", ["窓", "を", "3", "つ", "開け", "た", "。"]),
         ("zh", "我们去New York吧。", ["我们", "去", "New", "York", "吧", "。"]),
     ],
