@@ -34,7 +34,7 @@ def skip_unless_ci(error):
     pytest.skip(str(error))
 
 
-def conda_prefix(package):
+def conda_prefix(package, no_deps=False):
     """A prefix with this conda-forge package, installed on first use where the user `nobody` can read it."""
     if os.name != "posix":
         raise NotAvailableError(f"{package} is only installed on Linux and macOS")
@@ -53,6 +53,7 @@ def conda_prefix(package):
                 raise NotAvailableError(f"micromamba is needed to install {package}")
             shutil.rmtree(prefix, ignore_errors=True)
             command = ["micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", package]
+            command += ["--no-deps"] if no_deps else []
             done = subprocess.run(command, capture_output=True, text=True, umask=0o022)
             if done.returncode:
                 raise NotAvailableError(f"micromamba could not install {package}: {done.stderr[-500:]}")
