@@ -1,5 +1,6 @@
 """A plain form as clauses: each predicate with the phrases before it. There is no parser, so nothing here is nested."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ _NOMINAL = "nsphluxyq"
 _PREDICATE_MARKS = frozenset(("する", "だ", "な", "なら", "だろう", "疑問", "確認", "かな", "かも", STOP))
 # A phrase that ends in one of these belongs to the next.
 _LINKS = frozenset(("の", "と", "や", "か", "とか"))
+_COUNTERS_OF_THINGS = frozenset("つ枚本杯冊台")
 
 
 @dataclass(slots=True)
@@ -45,12 +47,12 @@ class Clause(NamedTuple):
     predicate: Part
 
 
-def clauses_of(phrases: list[Phrase], movable_adverbs: frozenset[str]) -> list[Clause]:
+def clauses_of(phrases: list[Phrase], stands_alone: Callable[[Phrase, Phrase], bool]) -> list[Clause]:
     clauses: list[Clause] = []
     arguments: list[Part] = []
     modifiers = ""
     for phrase, following in zip(phrases, [*phrases[1:], None], strict=False):
-        if following and _modifies(phrase, following, movable_adverbs):
+        if following and _modifies(phrase, following) and not stands_alone(phrase, following):
             modifiers += f"{phrase.name}{''.join(phrase.tail)} "
             continue
         part, modifiers = Part(modifiers + phrase.name, phrase), ""
@@ -62,12 +64,12 @@ def clauses_of(phrases: list[Phrase], movable_adverbs: frozenset[str]) -> list[C
     return clauses
 
 
-def _modifies(phrase: Phrase, following: Phrase, movable_adverbs: frozenset[str]) -> bool:
+def _modifies(phrase: Phrase, following: Phrase) -> bool:
     if phrase.is_predicate:
         is_adverbial = (phrase.classes[-1], phrase.tail) in (("a", [STEM]), ("j", ["に"]))
         return is_adverbial and not phrase.paused and (following.classes == "v" or "する" in following.tail)
     if not phrase.tail:
-        return phrase.classes[-1] in "mdci" and phrase.name not in movable_adverbs
+        return phrase.classes[-1] in "mdci"
     if phrase.tail == ["の"] and (following.classes[-1] in "vaj" or "する" in following.tail):
         return False
     return phrase.tail[-1] in _LINKS
@@ -78,7 +80,7 @@ def phrases_of(symbols: list[str]) -> list[Phrase]:
     for symbol, following in zip(symbols, [*symbols[1:], ""], strict=False):
         if symbol[1:2] == ":":
             letter, word = symbol[0], symbol[2:]
-            if phrases and following != "する" and _continues(phrases[-1], letter):
+            if phrases and _continues(phrases[-1], letter, following):
                 last = phrases[-1]
                 last.words.append(" " + word if letter == last.classes[-1] == "q" else word)
                 last.classes += letter
@@ -95,10 +97,12 @@ def phrases_of(symbols: list[str]) -> list[Phrase]:
     return phrases
 
 
-def _continues(phrase: Phrase, letter: str) -> bool:
+def _continues(phrase: Phrase, letter: str, following: str) -> bool:
     """Whether a word of this class makes a compound with the phrase. の between common nouns adds nothing."""
     last = phrase.classes[-1]
-    if phrase.paused:
+    if phrase.paused or following == "する":
+        return False
+    if following == "を" and letter in "ns" and "q" in phrase.classes and phrase.words[-1] in _COUNTERS_OF_THINGS:
         return False
     if phrase.tail:
         return phrase.tail == ["の"] and letter in "ns" and last in "nsx" and not set("qphlr") & set(phrase.classes)

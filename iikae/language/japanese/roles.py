@@ -6,7 +6,7 @@ from iikae.language.japanese.clauses import Clause, Part, Phrase, clauses_of, ph
 from iikae.language.japanese.symbols import STEM, STOP
 from iikae.language.wordlists import WordLists
 
-_CASES = ("が", "を", "に", "で", "から", "まで", "より")
+_CASES = ("が", "を", "に", "で", "と", "から", "まで", "より")
 _CONJUNCTIVE = frozenset(
     (STOP, STEM, "て", "ば", "たら", "なら", "と", "けど", "ので", "し", "の", "は", "も", "が", "を")
 )
@@ -26,7 +26,15 @@ class Roles:
         phrases = phrases_of(symbols)
         if not any(phrase.name in self._classes["pairing"] for phrase in phrases):
             self._sort_lists(phrases)
-        return clauses_of(phrases, self._classes["movable-adverb"])
+        return clauses_of(phrases, self._stands_alone)
+
+    def _stands_alone(self, phrase: Phrase, following: Phrase) -> bool:
+        """Some adverbs describe the whole clause, and と after a person means "with" unless another person follows."""
+        if phrase.tail != ["と"]:
+            return not phrase.tail and phrase.name in self._classes["movable-adverb"]
+        is_companion = phrase.classes[-1] in "nxh" and self._is_animate(phrase)
+        is_place = following.classes == "p" or not self._is_animate(following)
+        return is_companion and (following.classes == "v" or (is_place and following.tail in (["に"], ["で"], ["を"])))
 
     def _sort_lists(self, phrases: list[Phrase]) -> None:
         """卵と牛乳 is 牛乳と卵, if both are things and no modifier or count may belong to just one."""
@@ -94,6 +102,8 @@ class Roles:
             if "を" in others or "せる" in predicate.tail:
                 return False
             known = object_form or "依頼" in predicate.tail or predicate.name in self._classes["takes-things"]
+            if "" in roles and _summons(predicate):
+                return not phrase.paused
             return "が" in others or (is_thing and (known or "" in roles))
         if roles in ({"", "が"}, {"は", "が"}):
             if "が" in others or ("は" in roles and not is_last_clause and not is_thing):
@@ -113,7 +123,8 @@ class Roles:
         """妻、子供がいます is not 妻は子供がいます."""
         parts = [*clause.arguments, clause.predicate]
         following = next(after for before, after in pairwise(parts) if before is part)
-        return part.phrase.classes[0] != "r" and following.phrase.classes[0] in "nsphl" and "する" not in following.role
+        alike = "nshl" if part.name.startswith(("此の ", "其の ", "あの ")) else "nshlp"
+        return part.phrase.classes[0] != "r" and following.phrase.classes[0] in alike and "する" not in following.role
 
     def _is_animate(self, phrase: Phrase) -> bool:
         word = phrase.words[-1]
@@ -133,14 +144,24 @@ class Roles:
 
     def may_ask_another(self, clause: Clause) -> bool:
         """彼に教えてほしい and 彼は来てくれますか are about what he does, so neither is a request to the hearer."""
+        if clause.predicate.phrase.name in ("欲しい", "嬉しい"):
+            return any(part.role == "は" and self._is_another(part.phrase) for part in clause.arguments)
         if "依頼" not in clause.predicate.phrase.tail and clause.predicate.phrase.name != "お願い":
             return False
         for part in clause.arguments:
-            is_other = self._is_animate(part.phrase) and part.phrase.words[0] != "私" and part.phrase.classes[-1] != "p"
             is_object = part.role == "で" or (part.role == "を" and clause.predicate.phrase.name != "呉れる")
-            if part.role == "が" or (is_other and not is_object):
+            is_object = is_object or (not part.role and _summons(clause.predicate.phrase))
+            if part.role == "が" or (self._is_another(part.phrase) and not is_object):
                 return True
         return False
+
+    def _is_another(self, phrase: Phrase) -> bool:
+        return self._is_animate(phrase) and phrase.words[0] != "私" and phrase.classes[-1] != "p"
+
+
+def _summons(predicate: Phrase) -> bool:
+    """In 医者呼んでください the doctor can only be the object."""
+    return predicate.name == "呼ぶ" and predicate.tail[:1] == ["依頼"]
 
 
 def _is_time(part: Part) -> bool:

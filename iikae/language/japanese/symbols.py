@@ -34,7 +34,7 @@ _INFLECTIONS: dict[str, tuple[str, ...]] = {"命令形": ("依頼",), "意志推
 # 二三 is "two or three", and 10² is not 102.
 _NOT_A_VALUE = re.compile("(?:一二|二三|三四|四五|五六|六七|七八|八九)[十百千万]?|.+[⁰¹²³⁴-⁹₀-₉¼½¾].*")
 _COUNT = re.compile(r"(\d+|[一二三四五六七八九])(人|度|杯|日|回|泊|個|枚|本|冊|名|匹|台|階|部屋|時間|週間|年|歳)")
-_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
+_DIGITS = {kanji: str(value) for value, kanji in enumerate("一二三四五六七八九十", 1)}
 _POTENTIAL_ENDINGS = dict(zip("うくぐすつぬぶむる", "えけげせてねべめれ", strict=True))
 _HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
@@ -91,7 +91,7 @@ class Speller:
             return (form,) if form >= "、" else (f"y:{form}",)
         if minor == "数詞":
             surface = morpheme.surface()
-            return (f"q:{surface if _NOT_A_VALUE.fullmatch(surface) else form}",)
+            return (f"q:{surface if _NOT_A_VALUE.fullmatch(surface) else _DIGITS.get(form, form)}",)
         if minor == "フィラー":
             return ()
         form, potential = self._lemma(morpheme, form)
@@ -112,7 +112,7 @@ class Speller:
     def _parts(self, morpheme: Morpheme, form: str) -> tuple[str, ...]:
         """A compound that the dictionary happens to hold, written as it would be if it did not."""
         if count := _COUNT.fullmatch(form):
-            return f"q:{count[1].translate(_DIGITS)}", f"n:{count[2]}"
+            return f"q:{_DIGITS.get(count[1], count[1])}", f"n:{count[2]}"
         if morpheme.part_of_speech()[1] != "普通名詞" or morpheme.is_oov():
             return ()
         parts = list(morpheme.split(SplitMode.A, add_single=False))
