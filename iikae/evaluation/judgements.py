@@ -1,6 +1,6 @@
 """Files of sentence pairs that someone has labelled, or is yet to."""
 
-import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -93,11 +93,16 @@ def write_table(path: Path, headers: Sequence[str], rows: Iterable[Sequence[str]
     check_new_table(path)
     try:
         with path.open("x", encoding="utf-8-sig", errors="replace", newline="") as file:
-            writer = csv.writer(file, delimiter=_SEPARATORS[path.suffix.lower()], quoting=csv.QUOTE_ALL)
-            writer.writerow(headers)
-            writer.writerows(map(as_sheet_text, row) for row in rows)
+            separator = _SEPARATORS[path.suffix.lower()]
+            file.writelines(separator.join(map(_cell, row)) + "\r\n" for row in (headers, *rows))
     except OSError as error:
         raise CorpusError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _cell(text: str) -> str:
+    """Quoted wherever a spreadsheet might split it, and nowhere else: needless quotes in a TSV are read as text."""
+    text = as_sheet_text(text)
+    return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\r\n]', text) else text
 
 
 def write_unjudged(path: Path, judgements: Judgements) -> None:

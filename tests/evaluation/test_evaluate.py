@@ -179,6 +179,16 @@ def test_the_inputs_encoding_is_not_that_of_the_judgements(evaluate, tmp_path):
     (tmp_path / "inputs.txt").write_text("I lost my key at the café\n", encoding="latin-1")
     todo = tmp_path / "todo.tsv"
     evaluate("grid", "--encoding", "latin-1", "--to-judge", todo)
-    todo.write_bytes(todo.read_bytes().replace(b'""', b"no"))
+    todo.write_bytes(todo.read_bytes().replace(b"\t\r\n", b"\tno\r\n"))
     settings, _ = report_of(evaluate("grid", "--encoding", "latin-1", "--judgements", todo, "--json"))
     assert settings["unjudged_pairs"] == 0
+
+
+@pytest.mark.parametrize(("name", "separator"), [("todo.tsv", "\t"), ("todo.csv", ",")])
+def test_labels_may_be_typed_in_a_text_editor(evaluate, tmp_path, name, separator):
+    inputs = ["I lost my key", "Well, I lost a key; sorry", '"Key" is what I lost']
+    (tmp_path / "inputs.txt").write_text("\n".join(inputs), encoding="utf-8")
+    todo = tmp_path / name
+    assert report_of(evaluate("grid", "--to-judge", todo, "--json"))[0]["unjudged_pairs"] == 3
+    todo.write_bytes(todo.read_bytes().replace(f"{separator}\r\n".encode(), f"{separator}yes\r\n".encode()))
+    assert report_of(evaluate("grid", "--judgements", todo, "--json"))[0]["unjudged_pairs"] == 0
