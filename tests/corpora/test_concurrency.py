@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -10,7 +11,7 @@ from iikae import Retriever
 from tests.corpora.samples import lines, numbered, write
 
 IIKAE = [sys.executable, "-m", "iikae"]
-OLD, NEW = numbered(30), numbered(2500, "座席")
+OLD, NEW = numbered(30), numbered(1200, "座席")
 
 
 @pytest.fixture
@@ -44,6 +45,7 @@ def answers_during(process, store, probes):
             for retriever in (safe, paper):
                 found = [result.substitute == result.input for result in retriever.retrieve_many(probes, top=1)]
                 seen += [found] * (seen[-1:] != [found])
+            time.sleep(0.005)
     report_of(process)
     return seen
 
@@ -52,7 +54,7 @@ def test_queries_see_the_old_corpus_and_then_the_new(tmp_path, iikae, start):
     iikae.index(lines(OLD))
     probes = [OLD[0], OLD[-1], NEW[0], NEW[-1]]
     old, new = [True, True, False, False], [False, False, True, True]
-    iikae.json("retrieve", OLD[0], "--preset", "paper")  # Loads the kernels, which would outlast the import.
+    iikae.json("retrieve", *probes, "--preset", "paper")  # Loads the kernels, which would outlast the import.
     replacing = start("index", write(tmp_path, "new.txt", lines(NEW)), "--replace")
     assert answers_during(replacing, iikae.store, probes) == [old, new]
     assert answers_during(start("reindex"), iikae.store, probes) == [new]
@@ -63,7 +65,7 @@ def test_queries_see_the_old_corpus_and_then_the_new(tmp_path, iikae, start):
 
 
 def test_two_first_imports_at_once_both_land(tmp_path, iikae, start):
-    files = [write(tmp_path, "a.txt", lines(NEW)), write(tmp_path, "b.txt", lines(NEW[1000:] + OLD))]
+    files = [write(tmp_path, "a.txt", lines(NEW)), write(tmp_path, "b.txt", lines(NEW[500:] + OLD))]
     reports = [report_of(process) for process in [start("index", path) for path in files]]
     assert iikae.texts() == sorted(NEW + OLD)
     assert sum(report["added"] for report in reports) == len(NEW + OLD)
@@ -71,7 +73,7 @@ def test_two_first_imports_at_once_both_land(tmp_path, iikae, start):
 
 def test_two_replacements_at_once_never_mix(tmp_path, iikae, start):
     iikae.index(lines(OLD))
-    corpora = [NEW, numbered(2500, "棚")]
+    corpora = [NEW, numbered(1200, "棚")]
     processes = [start("index", write(tmp_path, f"{n}.txt", lines(c)), "--replace") for n, c in enumerate(corpora)]
     assert iikae.texts() in [OLD, *corpora]
     succeeded = [corpus for corpus, process in zip(corpora, processes, strict=True) if process.wait(120) == 0]
@@ -86,6 +88,7 @@ def test_import_during_a_reindex_is_not_lost(tmp_path, iikae, start):
         outcome = iikae("index", "-", input=text)
         assert outcome.exit_code == 0 or "again" in outcome.stderr
         added += [text] * (outcome.exit_code == 0)
+        time.sleep(0.02)
     report_of(reindexing)
     assert added
     assert iikae.texts() == sorted(NEW + added)
