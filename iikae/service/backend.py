@@ -74,12 +74,15 @@ class Backend:
             if options.lang:
                 load_language(options.lang)
             if options.engine:
-                self.engine()
+                with suppress(StoreError):  # If the engine reads this very store, the lines below judge that.
+                    self.engine()
             if (options.lang or not self._embedded) and not self.store.exists():
                 return f"{self.store.location} holds no corpus yet"
             language = Indexer(self.store, options.lang).language() if options.lang else self.language()
-            for target in options.targets if options.engine else ():
-                task_for(self.engine(), language.code, target)
+            if options.engine:
+                engine = self.engine()
+                for target in options.targets:
+                    task_for(engine, language.code, target)
         except StoreUnavailableError as error:
             return str(error)
         return None

@@ -82,9 +82,11 @@ def test_entries_are_added_and_deleted(serve, store):
 
 
 def test_lang_lets_the_first_write_make_the_store(serve, store):
-    client = serve(store, api_key=KEY, lang="en", engine=None)
+    client = serve(store, api_key=KEY, lang="en", engine=f"ebmt:{store}", targets=("es",))
     assert client.get("/health").status_code == 503
-    assert client.post("/v1/entries", json={"entries": [{"text": "The lift is broken."}]}).json()["added"] == 1
+    entry = {"text": "The lift is broken.", "translations": [{"text": "El ascensor no va.", "language": "es"}]}
+    assert client.post("/v1/entries", json={"entries": [entry]}).json()["added"] == 1
+    assert results(client, "translate", sentences=["the lift is broken"])[0]["translation"] == "El ascensor no va."
     assert client.get("/health").json() == {"status": "ok"}
     assert substitute(client, "the lift is broken") == "The lift is broken."
 
