@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 from itertools import islice
-from typing import NamedTuple
+from time import monotonic
+from typing import NamedTuple, Self
 
 from iikae.language import CONTENT_MARK
 from iikae.retriever.rerank import search_for, top_matches
@@ -19,6 +21,7 @@ SHARED_WORDS = Settings(measure="set", search="open", filter="none")
 _PAIRS_PER_WORD = 10
 _BACKGROUND_PAIRS = 300
 _BACKGROUND_ENTRIES = 5000
+_SAMPLE_SECONDS = 60
 _MOST_WIDENING = 16
 _LEAST_SHARE = 0.4  # Of a word's pairs, for a rendering to be written into a translation.
 _FEW_PAIRS = 4  # Up to this many can share a word by chance.
@@ -79,7 +82,7 @@ class Correspondences:
     """What one version of a corpus teaches about one target language, within one tag filter."""
 
     def __init__(self, snapshot: Snapshot, task: Task) -> None:
-        self._task = task
+        self._task, self._made = task, monotonic()
         self._learned: dict[str, list[Rendering]] = {}
         translations, seen = [], 0
         # Entries come in the order of their hashes, so the first are a fair sample.
@@ -94,6 +97,14 @@ class Correspondences:
         self.target = English() if is_english else Target(task.target)
         self._sampled = set(translations)
         self._background = Counter(stem for text in self._sampled for stem in set(self.target.stems(text)))
+
+    def for_unknown_version(self) -> Self | None:
+        """With no word remembered. The sample is only statistics, so it may lag behind the corpus for a while."""
+        if monotonic() - self._made > _SAMPLE_SECONDS or len(self._sampled) < _BACKGROUND_PAIRS // 2:
+            return None
+        blank = copy(self)
+        blank._learned = {}
+        return blank
 
     def renderings(self, snapshot: Snapshot, terms: Iterable[str]) -> dict[str, list[Rendering]]:
         """Each term's renderings, commonest first."""

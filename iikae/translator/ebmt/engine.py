@@ -98,11 +98,13 @@ class ExampleEngine(Engine):
 
     def _correspondences(self, snapshot: Snapshot, task: Task) -> Correspondences:
         key = (snapshot.version, task)
-        if (known := self._learned.get(key)) is None:
+        known = self._learned.get(key)
+        if known and snapshot.version is None:
+            known = known.for_unknown_version()
+        if known is None:
             known = Correspondences(snapshot, task)
-            if snapshot.version is not None:
-                current = [item for item in self._learned.items() if item[0][0] == snapshot.version]
-                self._learned = dict([*current[-_MOST_TASKS:], (key, known)])  # Anew, as other threads read it.
+            current = [item for item in self._learned.items() if item[0][0] == snapshot.version]
+            self._learned = dict([*current[-_MOST_TASKS:], (key, known)])  # Anew, as other threads read it.
         return known
 
 
