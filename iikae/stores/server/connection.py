@@ -46,7 +46,7 @@ class Connection:
         method: str,
         path: str,
         body: object = None,
-        patience: float = READ_PATIENCE_SECONDS,
+        patience: float | None = None,
         timeout: float | None = None,
     ) -> Any:
         data = None if body is None else json_line(body)
@@ -57,7 +57,7 @@ class Connection:
             except StoreUnavailableError as error:
                 pause(error)
 
-    def search(self, index: str, bodies: Iterable[object], patience: float = READ_PATIENCE_SECONDS) -> list[Any]:
+    def search(self, index: str, bodies: Iterable[object], patience: float | None = None) -> list[Any]:
         """The complete answer to each search."""
 
         def check(answer: dict[str, Any]) -> StoreError | None:
@@ -92,7 +92,12 @@ class Connection:
             client.close()
 
     def _each(
-        self, path: str, lines: Sequence[bytes], key: str, check: Callable[[Any], StoreError | None], patience: float
+        self,
+        path: str,
+        lines: Sequence[bytes],
+        key: str,
+        check: Callable[[Any], StoreError | None],
+        patience: float | None,
     ) -> list[Any]:
         """One good answer for each line. Only the lines that failed are sent again."""
         answers: list[Any] = [None] * len(lines)
@@ -138,9 +143,10 @@ class Connection:
         return kept
 
 
-def _pauser(patience: float) -> Callable[[StoreError], None]:
+def _pauser(patience: float | None) -> Callable[[StoreError], None]:
     """A function that sleeps longer each time, and raises the error instead once patience has run out."""
-    deadline, seconds = time.monotonic() + patience, _FIRST_PAUSE_SECONDS
+    deadline = time.monotonic() + (READ_PATIENCE_SECONDS if patience is None else patience)
+    seconds = _FIRST_PAUSE_SECONDS
 
     def pause(error: StoreError) -> None:
         nonlocal seconds

@@ -19,6 +19,8 @@ _PASSING = (
     "task_cancelled",
     "rejected_execution",
 )
+# Block 12 stops writes at the flood-stage watermark. OpenSearch stops new indices at the high one.
+_DISK_FULL = ("TOO_MANY_REQUESTS/12/", "cluster create-index blocked", "No space left on device")
 
 
 class RefusedError(StoreError):
@@ -40,13 +42,17 @@ def fault(server: str, status: int, body: Any) -> StoreError:
     if status == 401:
         return RefusedError(f"{server} wants other credentials; set {CREDENTIALS}", status)
     # A full disk comes as 429 too, but no retry helps.
-    if "flood-stage" in said or "No space left" in said or ("cluster_block" in said and "/12/" in said):
-        return StoreError(f"the disk of {server} is full, so it takes no writes; free some space and run this again")
+    if any(sign in said for sign in _DISK_FULL):
+        return disk_full(server)
     if status == 429:
         return StoreUnavailableError(f"{server} is overloaded ({detail}); try again later")
     if status in (408, 502, 503, 504) or any(kind in said for kind in _PASSING):
         return StoreUnavailableError(f"{server} is not ready ({detail}); try again later")
     return RefusedError(f"{server} refused a request: {detail}", status)
+
+
+def disk_full(server: str) -> StoreError:
+    return StoreError(f"the disk of {server} is full, so it takes no writes; free some space and run this again")
 
 
 def incomplete(server: str, body: dict[str, Any]) -> StoreError | None:

@@ -23,7 +23,7 @@ from iikae.stores.base import FORMAT, Manifest
 from iikae.stores.server.address import Address, whole_number
 from iikae.stores.server.connection import Connection
 from iikae.stores.server.documents import pack_manifest, unpack_manifest
-from iikae.stores.server.faults import RefusedError
+from iikae.stores.server.faults import RefusedError, disk_full
 
 HEARTBEAT_SECONDS = 3.0
 TAKE_OVER_SECONDS = 20.0  # A reindex that is silent for this long loses the lock.
@@ -117,7 +117,7 @@ class Indices:
                     self._connection.request("PUT", f"/{quote(index)}/_mapping", {"_meta": self._meta(manifest)}, 0)
 
         try:
-            self._connection.request("PUT", f"/{quote(index)}", {**body, "aliases": {f"{index}-write": {}}})
+            self._create(index, {**body, "aliases": {f"{index}-write": {}}})
             threading.Thread(target=beat, daemon=True).start()
             yield index
         finally:
@@ -150,6 +150,22 @@ class Indices:
             return True
         current = self.current()  # A first try may have worked, and its answer been lost.
         return current is not None and current[0] == new
+
+    def _create(self, index: str, body: dict[str, Any]) -> None:
+        connection = self._connection
+        try:
+            path = f"/{quote(index)}?timeout={connection.timeout * 700}ms"
+            started = connection.request("PUT", path, body, connection.write_patience)["shards_acknowledged"]
+        except RefusedError as error:
+            if "resource_already_exists" not in str(error):  # A first try worked, and its answer was lost.
+                raise
+            return
+        if not started:
+            with suppress(RefusedError):
+                question = {"index": index, "shard": 0, "primary": True}
+                if "disk_threshold" in str(connection.request("POST", "/_cluster/allocation/explain", question)):
+                    raise disk_full(f"the server of {self._location}")
+            raise StoreUnavailableError(f"the server of {self._location} has no node for a new index; check its health")
 
     def _sweep(self, own: str) -> None:
         """Drop our own index if it is not the corpus, and those of imports that were killed."""

@@ -8,7 +8,7 @@ from iikae.language import CONTENT_MARK
 from iikae.parallel import batched
 from iikae.stores.base import COMPLETE, NEAR_MISSES, Candidate, Census, Manifest, Query, Search, Shortlist, Snapshot
 from iikae.stores.server import queries
-from iikae.stores.server.connection import READ_PATIENCE_SECONDS, Connection
+from iikae.stores.server.connection import Connection
 from iikae.stores.server.documents import CANDIDATE_FIELDS, ENTRY_FIELDS, candidate_of, entry_of
 from iikae.stores.server.queries import MAX_VALUES, PAGE, Body, matching, one_of
 from iikae.stores.server.shortlist import SLACK, shortlist_query
@@ -19,7 +19,7 @@ KEYED_FIELDS = ["meaning_key", *CANDIDATE_FIELDS]
 class IndexReader:
     """Everything that a query matches, however much that is."""
 
-    def __init__(self, connection: Connection, index: str, patience: float = READ_PATIENCE_SECONDS) -> None:
+    def __init__(self, connection: Connection, index: str, patience: float | None = None) -> None:
         self._connection, self.index, self._patience = connection, index, patience
 
     def search(self, bodies: Iterable[Body]) -> list[Any]:

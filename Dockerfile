@@ -1,0 +1,10 @@
+# Debian, not Alpine: SudachiPy has no wheels for musl.
+FROM python:3.12-slim
+COPY pyproject.toml README.md /src/
+COPY iikae /src/iikae
+RUN pip install --no-cache-dir '/src[serve,opensearch]' && rm -r /src && useradd --create-home iikae
+USER iikae
+WORKDIR /home/iikae
+EXPOSE 8000
+ENTRYPOINT ["iikae"]
+CMD ["serve"]
