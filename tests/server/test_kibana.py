@@ -1,0 +1,156 @@
+"""The log of hits, and the Kibana objects against the real indices. No Kibana runs here."""
+
+import json
+import re
+import threading
+from email import message_from_bytes
+
+import pytest
+
+from iikae import Retriever
+from iikae.errors import UsageError
+from iikae.stores.server import ServerStore, hits
+from tests.server.relay import Relay, refusal
+
+INPUTS = ["切符をなくしました", "窓を開けないでください", "象が好きです", "壊れた\ud800文字"]
+
+
+def walk(value):
+    """Every dictionary, those in JSON strings included."""
+    if isinstance(value, dict):
+        yield value
+        for key, item in value.items():
+            yield from walk(json.loads(item) if key.endswith("JSON") else item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from walk(item)
+
+
+def kql(text):
+    """The little of KQL that the objects use, as a query, and the fields that it names."""
+    clauses, fields = {"filter": [], "must_not": []}, set()
+    for part in filter(None, text.split(" and ")):
+        negated, field, value = re.fullmatch(r'(not )?([\w.]+): "?([\w ]+)"?', part).groups()
+        clauses["must_not" if negated else "filter"].append({"term": {field: value}})
+        fields.add(field)
+    return {"bool": clauses}, fields
+
+
+@pytest.fixture
+def objects(run):
+    return lambda url: [json.loads(line) for line in run("kibana", "-", "--store", url).stdout.splitlines()]
+
+
+def test_the_objects_fit_the_real_indices(filled, name, http, objects):
+    with Retriever(filled, log_hits=True) as retriever:
+        list(retriever.retrieve_many(INPUTS))
+    saved = objects(filled)
+    titles = {each["id"]: each["attributes"]["title"] for each in saved if each["type"] == "index-pattern"}
+    fields = {view: http.get(f"/{title}/_field_caps?fields=*").json()["fields"] for view, title in titles.items()}
+    found = {}
+    for each in saved:
+        parts = list(walk(each["attributes"]))
+        view = next((ref["id"] for ref in each["references"] if ref["type"] == "index-pattern"), each["id"])
+        grouped = {part["sourceField"] for part in parts if "sourceField" in part} - {"___records___"}
+        queries = [kql(part["query"]) for part in parts if part.get("language") == "kuery"]
+        attributes = each["attributes"]
+        named = {*attributes.get("columns", ()), *(field for field, _ in attributes.get("sort", ()))}
+        named |= {attributes["timeFieldName"]} if "timeFieldName" in attributes else set()
+        assert named.union(grouped, *(used for _, used in queries)) <= fields[view].keys()
+        assert all(kind["aggregatable"] for field in grouped for kind in fields[view][field].values())
+        if each["type"] == "search":
+            answer = http.post(f"/{titles[view]}/_search", json={"query": queries[0][0]}).json()
+            found[each["id"].removeprefix(f"iikae-{name}-")] = [hit["_source"] for hit in answer["hits"]["hits"]]
+    assert len(found.pop("sentences")) == 3
+    inputs = {search: [document["input"] for document in documents] for search, documents in found.items()}
+    assert inputs == {"substitutions": INPUTS[:1], "refusals": INPUTS[1:2], "no-match": INPUTS[2:3]}
+    logged = found["substitutions"][0]
+    assert logged["substitute"] == "切符をなくしました。" and logged["latency_ms"] > 0
+    assert logged.keys() <= fields[f"iikae-{name}-hits"].keys()
+    assert http.get(f"/{name}-hits/_count").json()["count"] == len(INPUTS)
+
+
+def test_every_reference_resolves(objects):
+    saved = objects("http://localhost:9200/travel")
+    known = {(each["type"], each["id"]) for each in saved}
+    assert len(known) == len(saved) == 7 and "STORE" not in json.dumps(saved)
+    for each in saved:
+        names = {reference["name"] for reference in each["references"]}
+        for part in walk(each):
+            assert all((reference["type"], reference["id"]) in known for reference in part.get("references", ()))
+            if "indexRefName" in part:
+                assert part["indexRefName"] in names
+            if "panelRefName" in part:
+                assert f"{part['panelIndex']}:{part['panelRefName']}" in names
+            if part.get("type") == "lens" and "panelIndex" in part:
+                state = part["embeddableConfig"]["attributes"]["state"]
+                ((layer, source),) = state["datasourceStates"]["formBased"]["layers"].items()
+                assert f"{part['panelIndex']}:indexpattern-datasource-layer-{layer}" in names
+                drawn = re.findall(r'(?:Accessor|columnId|accessors)": \[?"(\w+)', json.dumps(state["visualization"]))
+                assert sorted(drawn) == sorted(source["columns"]) == sorted(source["columnOrder"])
+
+
+def test_the_import_request_and_its_failures(filled, name, http, run, objects, monkeypatch):
+    monkeypatch.setenv("IIKAE_ES_API_KEY", "made-up")
+    with Relay() as kibana:
+        kibana.handle = lambda request: (200, {"success": True, "successCount": 7})
+        assert run("kibana", kibana.url, "--store", f"{filled}-typo").exit_code == 1
+        assert not kibana.requests
+        outcome = run("kibana", f"{kibana.url}/s/team/app/home#/", "--store", filled)
+        assert outcome.stdout == f"{kibana.url}/s/team/app/dashboards#/view/iikae-{name}-dashboard\n"
+        ((method, path, headers, body),) = kibana.requests
+        assert (method, path) == ("POST", "/s/team/api/saved_objects/_import?overwrite=true")
+        assert (headers["kbn-xsrf"], headers["authorization"]) == ("true", "ApiKey made-up")
+        (file,) = message_from_bytes(f"Content-Type: {headers['content-type']}\n\n".encode() + body).get_payload()
+        assert file.get_param("name", header="content-disposition") == "file" and file.get_filename().endswith(
+            ".ndjson"
+        )
+        assert [json.loads(line) for line in file.get_payload().splitlines()] == objects(filled)
+        assert http.get(f"/{name}-hits/_count").json()["count"] == 0
+        for reply, words in [
+            ((200, {"success": False, "errors": [{"id": "x", "error": {"type": "conflict"}}]}), "x (conflict)"),
+            ((200, "<html>Log in</html>"), "check the URL"),
+            ((401, {}), "IIKAE_ES_API_KEY"),
+            (None, "cannot be reached"),
+        ]:
+            kibana.handle = lambda request, reply=reply: reply
+            outcome = run("kibana", kibana.url, "--store", filled)
+            assert outcome.exit_code == 1 and words in outcome.stderr
+
+
+def test_a_stuck_or_failing_log_never_holds_up_a_query(filled, name, relay, http, monkeypatch, caplog):
+    monkeypatch.setattr(hits, "MAX_WAITING", 5)
+    monkeypatch.setattr(hits, "_FLUSH_SECONDS", 0.01)
+    stuck, released = threading.Event(), threading.Event()
+
+    def hang_then_refuse(request):
+        stuck.set()
+        released.wait(60)
+        return 400, refusal(400, "illegal_argument_exception")
+
+    relay.spoil("_bulk", hang_then_refuse, times=1)
+    with ServerStore(f"{relay.url}/{name}") as store:
+        log = hits.HitLog(store)
+        retriever = Retriever(store, log_hits=log)
+        retriever.retrieve(INPUTS[0])
+        assert stuck.wait(60)
+        assert all(retriever.retrieve(INPUTS[0]).substitute for _ in range(8))
+        released.set()
+        log.close()
+    assert (log.dropped, http.get(f"/{name}-hits/_count").json()["count"]) == (4, 5)
+    assert caplog.text.count("not being logged") == 1
+
+
+def test_the_log_leaves_another_index_of_its_name_alone(filled, name, http, caplog):
+    http.put(f"/{name}-hits").raise_for_status()
+    with Retriever(filled, log_hits=True) as retriever:
+        assert retriever.retrieve(INPUTS[0]).substitute
+    http.post(f"/{name}-hits/_refresh")
+    assert http.get(f"/{name}-hits/_count").json()["count"] == 0
+    assert "leaves it alone" in caplog.text
+
+
+def test_an_embedded_store_has_neither(tmp_path, run):
+    with pytest.raises(UsageError, match="search server"):
+        Retriever(tmp_path / "corpus", log_hits=True)
+    assert run("kibana", "-", "--store", tmp_path / "corpus").exit_code == 2
