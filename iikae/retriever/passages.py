@@ -6,11 +6,16 @@ from collections.abc import Sequence
 from iikae.errors import SentenceError
 from iikae.language import Language, Sentence
 
+_COMMAS = ("、", ",", "，")
+
 
 def reassemble(
     original: Sentence, pieces: Sequence[str], substitutes: Sequence[str | None], language: Language
 ) -> str | None:
     """The text with each piece replaced where it can be; None if none can, or the whole would say something else."""
+    # A lead-in such as はい、 stays as it is, and does not by itself make a substitute.
+    leads_in = pieces[0].rstrip().endswith(_COMMAS)
+    substitutes = [None, *substitutes[1:]] if leads_in else substitutes
     if not any(substitutes):
         return None
     parts = []

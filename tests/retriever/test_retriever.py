@@ -67,6 +67,14 @@ def test_several_sentences_are_replaced_one_by_one(filled):
     assert [part.substitute for part in result.parts] == ["鍵をなくしました。", None, "出口はどこですか。"]
 
 
+def test_a_leading_yes_stays_and_is_no_substitute_by_itself(filled):
+    with Indexer(filled) as indexer:
+        indexer.add(["はい。"])
+    with Retriever(filled) as retriever:
+        assert retriever.retrieve("はい、えー、鍵なくしました").substitute == "はい、鍵をなくしました。"
+        assert retriever.retrieve("はい、象が来ます").substitute is None
+
+
 @pytest.mark.parametrize("preset", ["safe", "paper"])
 def test_a_substitute_keeps_the_placeholders(preset):
     assert compare("%sを保存しました", "%sを保存しました。", preset=preset).accepted

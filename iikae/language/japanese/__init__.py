@@ -19,6 +19,7 @@ _CODE_VERSION = 1  # Raise it when a change of code alters any text's terms or m
 _LISTS = WordLists(Path(__file__).with_name("data"))
 _STOP_INSIDE = re.compile(r"[。｡！？!?\n][^。｡！？!?\s]|[。｡！？!?\n]\s+\S")
 _BOUNDARY = re.compile(r"[「『（(]|[」』）)]|[。｡！？!?\n][。｡！？!?\s]*")
+_ANSWER = re.compile(r"\s*(?:はい|いいえ|いえ|いや|うん|ううん|ええ)[、,，]\s*(?=\S)")
 _CONTINUES = re.compile(r"って|と(?:言|い[うっいわ]|思|おも|聞|書|尋)|[A-Za-z0-9_]+=")
 
 
@@ -81,7 +82,12 @@ class Japanese(Language):
         return JapaneseSentence(text, self)
 
     def split(self, text: str) -> list[str]:
-        """At stops outside brackets and quotations."""
+        """After a leading yes or no, and at stops outside brackets and quotations."""
+        if answer := _ANSWER.match(text):
+            return [answer[0], *self._split_at_stops(text[answer.end() :])]
+        return self._split_at_stops(text)
+
+    def _split_at_stops(self, text: str) -> list[str]:
         if not _STOP_INSIDE.search(text):
             return [text]
         pieces = []
