@@ -10,15 +10,14 @@ from iikae.smt.decoder import Beam, decode, in_threads
 from iikae.smt.language_model import LanguageModel
 from iikae.smt.options import UNKNOWN_WORDS, Options
 
-ROUNDS = 8
-_PATIENCE = 3  # Rounds without a new best.
+ROUNDS = 10
+_WARM_UP = 4  # Rounds whose lists are still too thin to count.
 _LIST_SIZE = 100
 _ORDERS = 4
 _LEAST_SPREAD = 0.1
 _MAX_STEP = 0.2  # Of all the weights together. The lists say little about weights far from those that made them.
 _STEPS = np.array(sorted(range(-100, 101), key=abs)) / 100  # The shortest first, to win ties.
 _WINDOWS = (0.06, 0.04, 0.03, 0.02, 0.015, 0.01)
-_SETTLED = 0.03  # BLEU points.
 
 
 class Tuned(NamedTuple):
@@ -59,10 +58,12 @@ def tune(
     workers: int | None = None,
     report: Callable[[str], object] = lambda message: None,
 ) -> Tuned:
-    """Decode each sentence's options, score them against its reference, optimise, and repeat until nothing moves."""
+    """Decode each sentence's options, score them against its reference, optimise, and repeat.
+
+    The result is the mean of the later rounds' weights. The best round is partly luck, and varies more between runs.
+    """
     random = np.random.default_rng(seed)
     weights = _normalised(weights)
-    best = Tuned(weights, -1.0)
     seen = [np.empty((0, len(weights) + 2 * _ORDERS + 1), np.float32)] * len(sentences)
     fingerprint = random.normal(size=seen[0].shape[1])
 
@@ -74,23 +75,21 @@ def tune(
         seen[number] = rows[np.unique((rows @ fingerprint).round(6), return_index=True)[1]]
         return counts[0]
 
-    settled, best_round = False, 0
+    def decoded_bleu() -> float:
+        return float(bleu(np.sum(in_threads(grow_list, range(len(sentences)), workers), 0)))
+
+    found = []
     for round in range(1, ROUNDS + 1):
-        score = float(bleu(np.sum(in_threads(grow_list, range(len(sentences)), workers), 0)))
-        report(f"tuning, round {round}: BLEU {score:.2f}")
-        if score > best.bleu:
-            best, best_round = Tuned(weights, score), round
-        if settled or round in (ROUNDS, best_round + _PATIENCE):
-            break
+        report(f"tuning, round {round} of {ROUNDS}: BLEU {decoded_bleu():.2f}")
         rows = np.vstack(seen)
         features, counts = rows[:, : len(weights)].T.copy(), rows[:, len(weights) :].astype(np.int32)
-        lists = _Lists(features, counts, offsets([len(each) for each in seen]))
-        weights, promised = _optimise(lists, weights, random)
-        settled = abs(promised - score) < _SETTLED
-    return best
+        weights = _optimise(_Lists(features, counts, offsets([len(each) for each in seen])), weights, random)
+        found.append(weights)
+    weights = _normalised(np.mean(found[_WARM_UP:], 0))
+    return Tuned(weights, decoded_bleu())
 
 
-def _optimise(lists: _Lists, weights: Array, random: np.random.Generator) -> Tuned:
+def _optimise(lists: _Lists, weights: Array, random: np.random.Generator) -> Array:
     """For each window, a line search along each feature, and along as many random mixtures of two."""
     free = np.delete(np.arange(len(weights)), UNKNOWN_WORDS)
     # A step should mean as much for a feature that varies by tenths as for one that varies by tens.
@@ -102,12 +101,12 @@ def _optimise(lists: _Lists, weights: Array, random: np.random.Generator) -> Tun
         for first, second in zip(random.permutation(free), random.permutation(free), strict=True):
             for share in (0.0, random.normal() * units[second]):
                 slopes = units[first] * lists.features[first] + np.float32(share) * lists.features[second]
-                step, reached = _best_step(*bleu_along(scores, slopes, lists.counts, lists.starts), window)
+                step = _best_step(*bleu_along(scores, slopes, lists.counts, lists.starts), window)
                 weights[first] += step * units[first]
                 weights[second] += step * share
                 scores += np.float32(step) * slopes
         weights = _normalised(weights)
-    return Tuned(weights, reached)
+    return weights
 
 
 def _spread(values: Array, starts: Array) -> float:
@@ -128,13 +127,12 @@ def bleu_along(scores: Array, slopes: Array, counts: Array, starts: Array) -> tu
     return np.concatenate([[-_MAX_STEP], steps[changes], [_MAX_STEP]]), bleu(totals)
 
 
-def _best_step(edges: Array, values: Array, window: float) -> tuple[float, float]:
-    """The step with the best mean BLEU around it, and its own BLEU. A narrow peak is luck, and does not carry over."""
+def _best_step(edges: Array, values: Array, window: float) -> float:
+    """The step with the best mean BLEU around it. A narrow peak is luck, and does not carry over."""
     area = np.append(0, (values * np.diff(edges)).cumsum())
     steps = _STEPS * (_MAX_STEP - window)
     around = np.interp(steps + window, edges, area) - np.interp(steps - window, edges, area)
-    step = steps[around.round(9).argmax()]
-    return float(step), float(values[edges.searchsorted(step) - 1])
+    return float(steps[around.round(9).argmax()])
 
 
 def _normalised(weights: Array) -> Array:

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import time
 from email import message_from_bytes
 
 import pytest
@@ -136,6 +137,8 @@ def test_a_stuck_or_failing_log_never_holds_up_a_query(filled, name, relay, http
         assert stuck.wait(60)
         assert all(retriever.retrieve(INPUTS[0]).substitute for _ in range(8))
         released.set()
+        while log.dropped < 4:  # A fault met while closing would drop all the rest too.
+            time.sleep(0.01)
         log.close()
     assert (log.dropped, http.get(f"/{name}-hits/_count").json()["count"]) == (4, 5)
     assert caplog.text.count("not being logged") == 1
