@@ -87,7 +87,8 @@ def meteor(words: Floats, bigrams: Floats, input_size: Floats, candidate_size: F
     mean = ratio(words, METEOR_RECALL_WEIGHT * input_size + (1 - METEOR_RECALL_WEIGHT) * candidate_size)
     # Each shared bigram joins two aligned words into one chunk.
     chunks = np.maximum(words - bigrams, 1)
-    return mean * (1 - _METEOR_PENALTY * np.minimum(ratio(chunks, words), 1) ** _METEOR_EXPONENT)
+    penalty: Floats = _METEOR_PENALTY * np.minimum(ratio(chunks, words), 1) ** _METEOR_EXPONENT
+    return mean * (1 - penalty)
 
 
 def ratio(part: Floats, whole: Floats) -> Floats:

@@ -67,7 +67,7 @@ def repeated_texts(id_slice: Body) -> Body:
 
 def values_of(field: str, after: Body | None) -> Body:
     """The next page of a field's values, with their counts."""
-    paging = {"after": after} if after else {}
+    paging: Body = {"after": after} if after else {}
     search = Search().extra(size=0)
     search.aggs.bucket("found", A("composite", sources=[{"value": A("terms", field=field)}], size=PAGE, **paging))
     return search.to_dict()
