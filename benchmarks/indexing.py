@@ -1,13 +1,14 @@
 """Building the embedded store beside Sudachi and bm25s, each in a process of its own."""
 
+import shutil
 import subprocess
 import sys
-import time
 from contextlib import suppress
+from functools import partial
 
 import psutil
 
-from benchmarks.common import IIKAE
+from benchmarks.common import IIKAE, best_seconds
 
 _READ = "import sys; from benchmarks.common import *; texts = read_lines(sys.argv[1]); "
 
@@ -22,13 +23,18 @@ def measure(corpus_file, store, lang):
         commands["Sudachi corpus"] = [sys.executable, "-c", f"{_READ}sudachi_alone()(texts)", corpus_file]
     figures = {}
     for name, command in commands.items():
-        figures[name], figures[f"{name} memory"] = _run(command)
+        run = partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)
+        # In separate runs, since watching memory takes a good share of a core.
+        figures[f"{name} memory"] = _peak_memory(command)
+        if name == "index":
+            shutil.rmtree(store)
+        figures[name] = best_seconds(run, 1)
     return figures
 
 
-def _run(command):
+def _peak_memory(command):
     """The memory is that of the process and its workers together, with the pages that they share counted once."""
-    started, peak = time.perf_counter(), 0
+    peak = 0
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
@@ -38,4 +44,4 @@ def _run(command):
                 peak = max(peak, sum(getattr(memory, "pss", memory.rss) for memory in family))
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - started, peak
+    return peak

@@ -221,12 +221,8 @@ def _checked(item: Item, tags: tuple[str, ...]) -> Entry | Skipped:
 
 def _analyze(language: Language, texts: list[str]) -> list[tuple[int, str, str] | str]:
     """Each text's key, terms and meaning, or else why it has none."""
-    analyses: list[tuple[int, str, str] | str] = []
-    for text in texts:
-        try:
-            sentence = language.analyze(text)
-        except SentenceError as error:
-            analyses.append(str(error))
-        else:
-            analyses.append((recall_key(sentence.meaning), *Candidate.of(sentence)[1:]))
-    return analyses
+    # Step by step for the whole batch, since each step's data then stays in the processor's cache.
+    sentences, refusals = language.analyze_all(texts)
+    keys = [recall_key(sentence.meaning) for sentence in sentences.values()]
+    analyses = {each.text: (key, *Candidate.of(each)[1:]) for key, each in zip(keys, sentences.values(), strict=True)}
+    return [analyses.get(text) or refusals[text] for text in texts]

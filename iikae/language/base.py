@@ -112,6 +112,16 @@ class Language(ABC):
         check_characters(text)
         return self._analyze(text)
 
+    def analyze_all(self, texts: Iterable[str]) -> tuple[dict[str, Sentence], dict[str, str]]:
+        """The texts that can be analysed, and the reason for each that cannot."""
+        sentences, refusals = {}, {}
+        for text in texts:
+            try:
+                sentences[text] = self.analyze(text)
+            except SentenceError as error:
+                refusals[text] = str(error)
+        return sentences, refusals
+
     @abstractmethod
     def _analyze(self, text: str) -> Sentence: ...
 

@@ -1,13 +1,14 @@
 """Finds, for a batch of analysed inputs, the substitute and the sentences worth listing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from iikae.language import Language, Sentence
 from iikae.retriever.rerank import Scored, rank, search_for, top_matches
 from iikae.retriever.results import ACCEPTED
 from iikae.retriever.settings import Settings
-from iikae.retriever.verdict import Verdict, judge_all
+from iikae.retriever.verdict import Verdict, judge_each
 from iikae.stores.base import Candidate, Snapshot, recall_key
 
 Judged = tuple[Scored, Verdict]
@@ -28,51 +29,55 @@ class Finder:
         """The texts that `find` would choose, without scoring where there is nothing to choose between."""
         if self.settings.filter != "meaning":
             return [chosen[0].candidate.text if chosen else None for chosen, _ in self.find(sentences, 1)]
-        equivalents = self._equivalents(sentences, self.snapshot.with_keys(self._keys(sentences), self.tags))
-        rankings = self._rank(sentences, [found if len(found) > 1 else [] for found in equivalents])
+        found = self.snapshot.with_keys(self._keys(sentences), self.tags)
+        several = [number for number, candidates in enumerate(found) if len(candidates) > 1]
+        rankings = self._rank([sentences[number] for number in several], [found[number] for number in several])
+        for number, ranking in zip(several, rankings, strict=True):
+            found[number] = [candidate for _, candidate in ranking]
         return [
-            ranking[0].candidate.text if ranking else found[0].text if found else None
-            for found, ranking in zip(equivalents, rankings, strict=True)
+            next((candidates[place].text for place, _ in self._accepted(sentence, candidates)), None)
+            if candidates
+            else None
+            for sentence, candidates in zip(sentences, found, strict=True)
         ]
 
     def find(self, sentences: Sequence[Sentence], top: int) -> list[Finding]:
-        by_meaning = self.settings.filter == "meaning"
-        if self.settings.search == "same":
-            found = self.snapshot.near_keys(self._keys(sentences), self.tags)
-            rankings = self._rank(sentences, found)
-            if by_meaning:
-                for ranking, equivalents in zip(rankings, self._equivalents(sentences, found), strict=True):
-                    if 0 < len(equivalents) < len(ranking):
-                        _put_first(ranking, {candidate.text for candidate in equivalents})
+        by_meaning, is_near = self.settings.filter == "meaning", self.settings.search == "same"
+        if is_near:
+            rankings = self._rank(sentences, self.snapshot.near_keys(self._keys(sentences), self.tags))
         else:
             search = search_for(self.settings, self.tags)
             rankings = top_matches(self.snapshot, [each.terms for each in sentences], search, self.settings, top)
-        listed = leaders = self._judge(sentences, rankings, top)
-        if by_meaning and self.settings.search != "same":
+        judge = self._accepted_first if by_meaning and is_near else self._in_order
+        listed = leaders = [
+            judge(sentence, ranking, top) if ranking else []
+            for sentence, ranking in zip(sentences, rankings, strict=True)
+        ]
+        if by_meaning and not is_near:
             # A synonym or a polite form can score too low to be listed, and still be the substitute.
-            found = self._equivalents(sentences, self.snapshot.with_keys(self._keys(sentences), self.tags))
-            leaders = self._judge(sentences, self._rank(sentences, found), 1)
+            rankings = self._rank(sentences, self.snapshot.with_keys(self._keys(sentences), self.tags))
+            leaders = [self._accepted_first(*each, 1) for each in zip(sentences, rankings, strict=True)]
         return [
             Finding(best[0] if best and best[0][1].kind == ACCEPTED else None, shown)
             for best, shown in zip(leaders, listed, strict=True)
         ]
 
-    def _judge(self, sentences: Sequence[Sentence], rankings: list[list[Scored]], top: int) -> list[list[Judged]]:
-        judged: list[list[Judged]] = [[] for _ in sentences]
-        for own, sentence, ranking in zip(judged, sentences, rankings, strict=True):
-            if ranking:
-                candidates = [candidate for _, candidate in ranking[:top]]
-                own += zip(ranking, judge_all(sentence, candidates, self.language, self.settings), strict=False)
-        return judged
+    def _in_order(self, sentence: Sentence, ranking: list[Scored], top: int) -> list[Judged]:
+        candidates = [candidate for _, candidate in ranking[:top]]
+        return list(zip(ranking, judge_each(sentence, candidates, self.language, self.settings), strict=False))
 
-    def _equivalents(self, sentences: Sequence[Sentence], found: list[list[Candidate]]) -> list[list[Candidate]]:
-        return [each and self._accepted(sentence, each) for sentence, each in zip(sentences, found, strict=True)]
+    def _accepted_first(self, sentence: Sentence, ranking: list[Scored], top: int) -> list[Judged]:
+        accepted = dict(islice(self._accepted(sentence, [candidate for _, candidate in ranking]), top))
+        judged = [(ranking[place], verdict) for place, verdict in accepted.items()]
+        others = [match for place, match in enumerate(ranking[:top]) if place not in accepted][: top - len(judged)]
+        return judged + self._in_order(sentence, others, top) if others else judged
 
-    def _accepted(self, sentence: Sentence, candidates: list[Candidate]) -> list[Candidate]:
+    def _accepted(self, sentence: Sentence, candidates: list[Candidate]) -> Iterator[tuple[int, Verdict]]:
+        """With their places, and only as far as they are asked for."""
         key = f"\t{sentence.meaning.key}\t"  # Any other key is refused, and wording why takes time.
-        possible = [candidate for candidate in candidates if key in candidate.meaning]
-        verdicts = judge_all(sentence, possible, self.language, self.settings) if possible else []
-        return [candidate for candidate, verdict in zip(possible, verdicts, strict=True) if verdict.kind == ACCEPTED]
+        places = [place for place, candidate in enumerate(candidates) if key in candidate.meaning]
+        verdicts = judge_each(sentence, map(candidates.__getitem__, places), self.language, self.settings)
+        return (each for each in zip(places, verdicts, strict=False) if each[1].kind == ACCEPTED)
 
     def _rank(self, sentences: Sequence[Sentence], found: list[list[Candidate]]) -> list[list[Scored]]:
         rankings = rank([sentence.terms for sentence in sentences], found, self.settings)
@@ -80,13 +85,9 @@ class Finder:
             # An input that is itself stored is its own substitute, whatever ties with it.
             for sentence, ranking in zip(sentences, rankings, strict=True):
                 if len(ranking) > 1 and ranking[1].score == 1:
-                    _put_first(ranking, {sentence.text})
+                    ranking.sort(key=lambda match: match.candidate.text != sentence.text)
         return rankings
 
     @staticmethod
     def _keys(sentences: Sequence[Sentence]) -> list[int]:
         return [recall_key(sentence.meaning) for sentence in sentences]
-
-
-def _put_first(ranking: list[Scored], texts: set[str]) -> None:
-    ranking.sort(key=lambda match: match.candidate.text not in texts)

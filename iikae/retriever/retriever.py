@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from iikae.entries import Entry, checked_tags
-from iikae.errors import CorpusReplacedError, SentenceError, UsageError
+from iikae.errors import CorpusReplacedError, UsageError
 from iikae.language import Language, Sentence
 from iikae.parallel import batched, ordered_map
 from iikae.retriever.passages import reassemble
@@ -130,12 +130,12 @@ class Retriever:
         return self._on_one_corpus(self._rewrite_batch, texts)
 
     def _rewrite_batch(self, finder: Finder, texts: Sequence[str]) -> list[str]:
-        sentences = _analyze(texts, finder.language)[0]
+        sentences = finder.language.analyze_all(texts)[0]
         substitutes = finder.substitutes(list(sentences.values()))
         found = {sentence.text: text for sentence, text in zip(sentences.values(), substitutes, strict=True) if text}
         passages = self._passages((s for s in sentences.values() if s.text not in found), finder.language)
         if passages:
-            parts = _analyze([piece.strip() for _, pieces in passages for piece in pieces], finder.language)[0]
+            parts = finder.language.analyze_all(piece.strip() for _, pieces in passages for piece in pieces)[0]
             replaced = dict(zip(parts, finder.substitutes(list(parts.values())), strict=True))
             for sentence, pieces in passages:
                 own = [replaced.get(piece.strip()) for piece in pieces]
@@ -161,7 +161,7 @@ class Retriever:
         return results
 
     def _results(self, finder: Finder, texts: Sequence[str], top: int, whole_texts: bool = True) -> list[Result]:
-        sentences, refusals = _analyze(texts, finder.language)
+        sentences, refusals = finder.language.analyze_all(texts)
         findings = finder.find(list(sentences.values()), top)
         shown = {each[0].candidate.text for chosen, listed in findings for each in (chosen, *listed) if each}
         entries = finder.snapshot.entries_of(list(shown), self.tags) if shown else {}
@@ -225,17 +225,6 @@ def hit_document(result: Result, settings: Settings, tags: tuple[str, ...], late
         "preset": settings.name,
         "tags": list(tags),
     }
-
-
-def _analyze(texts: Iterable[str], language: Language) -> tuple[dict[str, Sentence], dict[str, str]]:
-    """The texts that can be analysed, and the reason for each that cannot."""
-    sentences, refusals = {}, {}
-    for text in texts:
-        try:
-            sentences[text] = language.analyze(text)
-        except SentenceError as error:
-            refusals[text] = str(error)
-    return sentences, refusals
 
 
 def _checked_top(top: int) -> int:

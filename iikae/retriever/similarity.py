@@ -131,8 +131,8 @@ class _Grams:
         """As `sizes`, of those that the partner has as often: an n-gram's kth copy needs a kth copy there."""
         keys = self._keys
         copy = np.arange(len(keys)) - keys.searchsorted(keys)
-        found = np.append(keys, -1).take(keys.searchsorted(self._in_partner) + copy, mode="clip")
-        return self._tally(self._cells[found == self._in_partner])
+        places = keys.searchsorted(self._in_partner) + copy
+        return self._tally(self._cells[(keys.take(places, mode="clip") == self._in_partner) & (places < len(keys))])
 
     def unigram_products(self) -> tuple[Floats, Floats]:
         """The dot product of each sentence's word counts with its partner's, and with its own."""

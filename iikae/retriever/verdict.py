@@ -1,6 +1,6 @@
 """Whether a candidate may stand in for an input. Scores play no part."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from iikae.language import Language, Meaning, Sentence, content_terms
@@ -19,14 +19,14 @@ class Verdict(NamedTuple):
 
 
 def judge(sentence: Sentence, candidate: Candidate, language: Language, settings: Settings) -> Verdict:
-    return judge_all(sentence, [candidate], language, settings)[0]
+    return next(judge_each(sentence, [candidate], language, settings))
 
 
-def judge_all(
-    sentence: Sentence, candidates: Sequence[Candidate], language: Language, settings: Settings
-) -> list[Verdict]:
+def judge_each(
+    sentence: Sentence, candidates: Iterable[Candidate], language: Language, settings: Settings
+) -> Iterator[Verdict]:
     wanted, own_placeholders = content_terms(sentence.terms), placeholders(sentence.text)
-    verdicts = []
+    by_meaning: dict[str, tuple[str, str]] = {}  # Sentences that differ only in spelling have one meaning.
     for text, terms, meaning in candidates:
         offered = set(terms.split())
         missing = [term[:-1] for term in wanted if term not in offered]
@@ -37,14 +37,15 @@ def judge_all(
         elif placeholders(text) != own_placeholders:
             kind, reason = "placeholder", "the placeholders differ"
         elif settings.filter == "meaning":
-            difference = language.difference(sentence.meaning, Meaning._make(meaning.split("\t")))
-            kind, reason = difference or (ACCEPTED, "says the same thing")
+            if meaning not in by_meaning:
+                difference = language.difference(sentence.meaning, Meaning._make(meaning.split("\t")))
+                by_meaning[meaning] = difference or (ACCEPTED, "says the same thing")
+            kind, reason = by_meaning[meaning]
         elif settings.search != "open" and (added := content_terms(offered.difference(sentence.terms))):
             kind, reason = "content", f"adds {', '.join(sorted(term[:-1] for term in added))}"
         else:
             kind, reason = _filter(len(wanted), len(missing), settings)
-        verdicts.append(Verdict(kind, reason, missing))
-    return verdicts
+        yield Verdict(kind, reason, missing)
 
 
 def _filter(wanted: int, missing: int, settings: Settings) -> tuple[str, str]:

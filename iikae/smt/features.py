@@ -11,7 +11,7 @@ GIVEN_TAGS = "supertags"
 PARSER_TAGS = ("frame", "role")
 TAG_USES = ("narrow", "smooth")
 
-DEFAULT_FEATURES = "dice1:vote"
+DEFAULT_FEATURES = "dice3,dice1:near"  # The best mean BLEU on tuning pairs; see docs/phrase-based.md.
 
 
 class Feature(NamedTuple):

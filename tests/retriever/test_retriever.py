@@ -67,6 +67,16 @@ def test_several_sentences_are_replaced_one_by_one(filled):
     assert [part.substitute for part in result.parts] == ["鍵をなくしました。", None, "出口はどこですか。"]
 
 
+def test_a_refused_sentence_never_outranks_a_crowd_of_accepted_ones(filled):
+    crowd = [f"窓側の部屋でお願いします{'。' * count}" for count in range(1, 25)]
+    with Indexer(filled) as indexer:
+        indexer.add([*crowd, "できれば、窓側の部屋がいいです"])
+    with Retriever(filled) as retriever:
+        result = retriever.retrieve("窓側の部屋がいいです")
+    assert result.substitute in crowd
+    assert all(match.accepted for match in result.matches)
+
+
 def test_a_leading_yes_stays_and_is_no_substitute_by_itself(filled):
     with Indexer(filled) as indexer:
         indexer.add(["はい。"])

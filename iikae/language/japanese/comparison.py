@@ -27,36 +27,36 @@ class Comparer:
             return _content_difference(ours, theirs)
         if original.key != candidate.key:
             return self._grammar_difference(ours, theirs)
-        our_clauses, their_clauses = self._roles.clauses(ours), self._roles.clauses(theirs)
-        if _without_classes(ours) != _without_classes(theirs) and (
-            found := self._misplacement(our_clauses, their_clauses)
-        ):
+        clauses = self._roles.clauses
+        in_place = ours == theirs or _without_classes(ours) == _without_classes(theirs)
+        if not in_place and (found := self._misplacement(clauses(ours), clauses(theirs))):
             return found
         if our_hints == their_hints:
             return None
-        ours_only, theirs_only = our_hints - their_hints, their_hints - our_hints
+        ours_only, theirs_only = _surplus(our_hints, their_hints), _surplus(their_hints, our_hints)
         for one, other in ((ours_only, theirs_only), (theirs_only, ours_only)):
-            if one["~humble"] and other["~honorific"]:
+            if "~humble" in one and "~honorific" in other:
                 return differ("role", *(["a humble form", "an honorific one"][:: 1 if one is ours_only else -1]))
         unshared_hints = ours_only + theirs_only
-        if unshared_hints["~indirect"] and any(map(self._roles.may_ask_another, our_clauses + their_clauses)):
+        both_sides = [ours] if ours == theirs else [ours, theirs]
+        if "~indirect" in unshared_hints and any(
+            self._roles.may_ask_another(clause) for side in both_sides for clause in clauses(side)
+        ):
             return Difference("role", "the two may ask different people to act")
-        if unshared_hints["~if-possible"] and (theirs_only["~if-possible"] or not _is_preference(our_clauses)):
-            return differ(
-                "modality", *("“if possible”" if side["~if-possible"] else "" for side in (ours_only, theirs_only))
-            )
-        if unshared_hints["~apology"] and _ACTS.isdisjoint(ours):
+        if "~if-possible" in theirs_only:
+            return differ("modality", "", "“if possible”")
+        if "~if-possible" in ours_only and not _is_preference(clauses(ours)):
+            return differ("modality", "“if possible”", "")
+        if "~apology" in unshared_hints and _ACTS.isdisjoint(ours):
             return Difference("content", "one apologises or agrees where the other does not")
         return None
 
     def _grammar_difference(self, ours: list[str], theirs: list[str]) -> Difference:
         """Names the most serious kind of grammar that only one side has."""
-        our_grammar, their_grammar = (
-            Counter(s for s in side if s[1:2] != ":" and s != PAUSE) for side in (ours, theirs)
-        )
+        our_grammar, their_grammar = ([s for s in side if s[1:2] != ":" and s != PAUSE] for side in (ours, theirs))
         sides = [
             [self._glosses.get(symbol, ("construction", f"“{symbol}”")) for symbol in surplus]
-            for surplus in (our_grammar - their_grammar, their_grammar - our_grammar)
+            for surplus in (_surplus(our_grammar, their_grammar), _surplus(their_grammar, our_grammar))
         ]
         kind = min((kind for side in sides for kind, _ in side), key=list(KINDS).index, default="construction")
         return differ(kind, *(" and ".join(gloss for own, gloss in side if own == kind) for side in sides))
@@ -92,9 +92,15 @@ def _is_preference(clauses: list[Clause]) -> bool:
     return last.name in ("お願い", "欲しい", "嬉しい") or last.tail[-2:] == ["たい", STOP]
 
 
-def _read(meaning: Meaning) -> tuple[list[str], Counter[str]]:
-    symbols = meaning.detail.split()
-    return [s for s in symbols if s[0] != HINT], Counter(s for s in symbols if s[0] == HINT)
+def _read(meaning: Meaning) -> tuple[list[str], list[str]]:
+    """The symbols, and the hints that follow them."""
+    symbols, mark, hints = meaning.detail.partition(f" {HINT}")
+    return symbols.split(), (mark + hints).split()
+
+
+def _surplus(ours: list[str], theirs: list[str]) -> list[str]:
+    """Those of which we have more, in order."""
+    return [symbol for symbol in dict.fromkeys(ours) if ours.count(symbol) > theirs.count(symbol)]
 
 
 def _without_classes(symbols: list[str]) -> list[str]:

@@ -49,24 +49,29 @@ def parse_rules(rows: Iterable[Sequence[str]]) -> Iterator[Rule]:
 class _Node(dict[str, "_Node"]):
     """The rules that fit the last few symbols, read backwards. Branches grow when they are first taken."""
 
-    __slots__ = ("depth", "longer", "rule")
+    __slots__ = ("depth", "longer", "rewriter", "rule")
 
-    def __init__(self, rules: list[Rule], depth: int, shorter: Rule | None) -> None:
-        self.depth = depth
-        self.rule = next((rule for rule in rules if len(rule.pattern) == depth), shorter)
-        self.longer = [rule for rule in rules if len(rule.pattern) > depth]
+    def __init__(self, rewriter: "Rewriter", longer: tuple[int, ...], depth: int, rule: Rule | None) -> None:
+        self.rewriter, self.longer, self.depth, self.rule = rewriter, longer, depth, rule
 
     def __missing__(self, name: str) -> "_Node":
-        names = {name, name[0]} if name < GRAMMAR else {name}
-        depth = self.depth
-        fitting = [rule for rule in self.longer if not names.isdisjoint(rule.pattern[depth])]
-        return self.setdefault(name, _Node(fitting, depth + 1, self.rule))
+        return self.setdefault(name, self.rewriter.node_after(self, name))
 
 
 class Rewriter:
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self._root = _Node(list(rules), 0, None)
-        self._named = frozenset().union(*{choices for rule in self._root.longer for choices in rule.pattern})
+        self._rules = list(rules)
+        self._root = _Node(self, tuple(range(len(self._rules))), 0, None)
+        self._nodes: dict[tuple[tuple[int, ...], int, int], _Node] = {}  # Many paths end alike, and share a node.
+        self._named = frozenset().union(*{choices for rule in self._rules for choices in rule.pattern})
+
+    def node_after(self, node: _Node, name: str) -> _Node:
+        names, rules, depth = {name, name[0]} if name < GRAMMAR else {name}, self._rules, node.depth + 1
+        fitting = [number for number in node.longer if not names.isdisjoint(rules[number].pattern[depth - 1])]
+        rule = next((rules[number] for number in fitting if len(rules[number].pattern) == depth), node.rule)
+        longer = tuple([number for number in fitting if len(rules[number].pattern) > depth])
+        key = (longer, depth if longer else 0, id(rule))
+        return self._nodes[key] if key in self._nodes else self._nodes.setdefault(key, _Node(self, longer, depth, rule))
 
     def rewrite(self, symbols: list[str]) -> tuple[list[str], list[str]]:
         """The plain form, and the hints that its rules left. Uses up `symbols`."""

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +20,8 @@ if TYPE_CHECKING:
 
 
 _candidate = partial(tuple.__new__, Candidate)  # Several times as fast as the constructor.
+_BY_ROW = f"""SELECT id, {schema.ENTRY_COLUMNS}, terms, meaning, row
+              FROM (SELECT value FROM json_each(?)) CROSS JOIN entries WHERE row = value"""
 
 
 class Version:
@@ -53,7 +54,7 @@ class EmbeddedSnapshot(Snapshot):
     def __init__(self, db: sqlite3.Connection, version: Version) -> None:
         self._db, self._version = db, version
         self.manifest, self.version = version.manifest, version.name
-        self._rows_of_text: dict[tuple[str, ...], dict[str, list[int]]] = {}  # For each tag filter.
+        self._listed: dict[tuple[str, ...], dict[str, list[Any]]] = {}  # Shortlisted rows, by tag filter and text.
 
     def with_keys(self, keys: Sequence[int], tags: tuple[str, ...]) -> list[list[Candidate]]:
         tagged, tag_values = schema.tag_condition(tags)
@@ -63,7 +64,7 @@ class EmbeddedSnapshot(Snapshot):
             f"CROSS JOIN entries WHERE entries.key = wanted.value{tagged}",
             (str(list(keys)), *tag_values),
         ):
-            found[number].append(Candidate(text, terms, meaning))
+            found[number].append(_candidate((text, terms, meaning)))
         return found
 
     def near_keys(self, keys: Sequence[int], tags: tuple[str, ...]) -> list[list[Candidate]]:
@@ -82,31 +83,24 @@ class EmbeddedSnapshot(Snapshot):
         from iikae.stores.embedded.search import search_segments
 
         rows, ceilings = search_segments(self._version.segments, queries, search)
-        stored = {row[0]: _candidate(row[1:]) for row in self._by_row("row, text, terms, meaning", set().union(*rows))}
+        stored: dict[int, Candidate] = {}
+        listed: dict[str, list[Any]] = {}
+        for row in self._db.execute(_BY_ROW, (str(sorted(set().union(*rows))),)):
+            stored[row[-1]] = _candidate((row[1], row[5], row[6]))
+            listed.setdefault(row[1], []).append(row)
         # Entries with one text tie, so a shortlist holds all of them or none.
-        rows_of_text: dict[str, list[int]] = {}
-        for row, candidate in stored.items():
-            rows_of_text.setdefault(candidate.text, []).append(row)
-        self._rows_of_text.setdefault(search.tags, {}).update(rows_of_text)
+        self._listed.setdefault(search.tags, {}).update(listed)
         return [Shortlist([stored[row] for row in own], ceiling) for own, ceiling in zip(rows, ceilings, strict=True)]
 
     def entries_of(self, texts: Sequence[str], tags: tuple[str, ...]) -> dict[str, list[tuple[str, Entry]]]:
         tagged, tag_values = schema.tag_condition(tags)
-        columns, known = f"id, {schema.ENTRY_COLUMNS}", self._rows_of_text.get(tags, {})
-        rows = self._by_row(columns, {row for text in texts if text in known for row in known[text]}) if known else []
-        select = f"SELECT {columns} FROM entries WHERE id BETWEEN ? AND ?{tagged}"
-        for text in set(texts).difference(known):
-            same_hash = self._db.execute(select, (*schema.id_range(text_id(text)), *tag_values))
-            rows += [row for row in same_hash if row[1] == text]
-        rows.sort(key=itemgetter(0))
-        found: dict[str, list[tuple[str, Entry]]] = {}
-        for entry_id, text, translations, own_tags, source in rows:
-            found.setdefault(text, []).append((entry_id.hex(), schema.entry_of(text, translations, own_tags, source)))
+        select = f"SELECT id, {schema.ENTRY_COLUMNS} FROM entries WHERE id BETWEEN ? AND ?{tagged}"
+        listed, found = self._listed.get(tags, {}), {}
+        for text in texts:
+            rows = listed.get(text) or self._db.execute(select, (*schema.id_range(text_id(text)), *tag_values))
+            if own := [(row[0].hex(), schema.entry_of(*row[1:5])) for row in sorted(rows) if row[1] == text]:
+                found[text] = own
         return found
-
-    def _by_row(self, columns: str, rows: set[int]) -> list[Any]:
-        select = f"SELECT {columns} FROM (SELECT value FROM json_each(?)) CROSS JOIN entries WHERE row = value"
-        return self._db.execute(select, (str(sorted(rows)),)).fetchall()
 
     def scan(self, tags: tuple[str, ...] = ()) -> Iterator[Entry]:
         tagged, tag_values = schema.tag_condition(tags)
