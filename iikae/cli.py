@@ -1,5 +1,7 @@
 """The `iikae` command: gathers the commands, and turns errors into exit statuses."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Iterable, Sequence
 from importlib import import_module
@@ -47,6 +49,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     named = [name for name in arguments[:1] if name in COMMANDS]  # Loading only the one that runs starts faster.
     output.use_utf8()
+    # Imports and batches make many objects and few cycles, and collecting at exit frees nothing that matters.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         make_app(named or COMMANDS)(arguments, prog_name="iikae")
     except (IikaeError, OSError) as error:
