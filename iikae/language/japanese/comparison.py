@@ -47,6 +47,8 @@ class Comparer:
             return differ("modality", "", "“if possible”")
         if "~if-possible" in ours_only and not _is_preference(clauses(ours)):
             return differ("modality", "“if possible”", "")
+        if "~more" in unshared_hints and any(symbol[0] == "q" for symbol in ours):
+            return Difference("number", "あと may mean “more” here, and only one has it")
         if "~apology" in unshared_hints and _ACTS.isdisjoint(ours):
             return Difference("content", "one apologises or agrees where the other does not")
         return None
