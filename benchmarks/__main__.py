@@ -1,7 +1,8 @@
-"""Runs the benchmarks of the embedded store on any corpus, and prints the tables of docs/benchmarks.md."""
+"""Runs the benchmarks on any corpus, and prints the tables of docs/benchmarks.md."""
 
 import argparse
 import json
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -20,6 +21,8 @@ def main():
     parser.add_argument("--sizes", nargs="+", type=int, default=[], help="also try the corpus's first N sentences")
     parser.add_argument("--pairs", nargs="+", default=[], help="labelled pairs, for the quality of the top hits")
     parser.add_argument("--plot", help="where to draw the plot")
+    parser.add_argument("--server", action="store_true", help="also the server store, a cluster and the service")
+    parser.add_argument("--translations", nargs=2, metavar=("PAIRS", "TEST_PAIRS"), help="also imports and the engines")
     arguments = parser.parse_args()
 
     texts = list(dict.fromkeys(text for path in arguments.corpus for text in read_lines(path)))
@@ -38,6 +41,23 @@ def main():
     if arguments.pairs:
         with tempfile.TemporaryDirectory() as name:
             print("\n" + report.quality_table(quality.top_hits(arguments.pairs, lang, Path(name))))
+    for module, *own in other_benchmarks(arguments):
+        print(f"\n{module}:", flush=True)
+        subprocess.run([sys.executable, "-m", f"benchmarks.{module}", *own], check=True)
+
+
+def other_benchmarks(arguments):
+    """Each runs in a process of its own. The cluster and the service take only the first corpus file."""
+    lang, inputs = ("--lang", arguments.lang), ("--inputs", arguments.inputs)
+    if arguments.server:
+        yield "server", "--corpus", *arguments.corpus, *inputs, *lang
+        yield "cluster", "--corpus", arguments.corpus[0], *inputs, *lang
+        yield "service", arguments.corpus[0], arguments.inputs, *lang
+    if arguments.translations:
+        pairs, test = arguments.translations
+        yield "imports", "--corpus", pairs
+        yield "ebmt", "--corpus", pairs, "--inputs", test, *lang
+        yield "smt", pairs, test, *lang
 
 
 if __name__ == "__main__":
