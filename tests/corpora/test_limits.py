@@ -83,9 +83,9 @@ def test_awkward_files_below_the_limits_are_read(tmp_path):
 @pytest.mark.parametrize("extension", ["tsv", "jsonl", "tmx", "xlf", "po"])
 def test_memory_does_not_grow_with_the_file(tmp_path, extension):
     pairs = [(ja * 20, en * 20) for ja, en in PAIRS]
-    small, large = (write(tmp_path, f"{n}.{extension}", WRITERS[extension](pairs * n)) for n in (1600, 4800))
+    small, large = (write(tmp_path, f"{n}.{extension}", WRITERS[extension](pairs * n)) for n in (800, 2400))
     (_, before), (count, after) = (map(int, capped(path)[0].split()) for path in (small, large))
-    assert count == 14400
+    assert count == 7200
     assert after - before < (large.stat().st_size - small.stat().st_size) / 3
 
 

@@ -1,5 +1,6 @@
 """Gettext catalogues."""
 
+import gc
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -26,6 +27,8 @@ def read_po(name: str, lines: Iterable[str], language: str, options: ReadOptions
     units = Units(name, language)
     codes: tuple[str, str | None] | None = None
     for offset, chunk in _chunks(name, lines):
+        if offset:  # polib's parser keeps its lines in a cycle, which the collector is slow to notice.
+            gc.collect()
         try:
             catalogue = polib.pofile(_hide("\n".join(chunk)) + "\n\n", encoding="utf-8")
         except (OSError, ValueError) as error:
@@ -44,7 +47,6 @@ def read_po(name: str, lines: Iterable[str], language: str, options: ReadOptions
                     sides = [Translation(_show(text).strip(), codes[0]) for text in originals]
                     sides += [Translation(_show(text).strip(), codes[1]) for text in targets]
                     yield from units.entries(sides, line)
-        catalogue.clear()  # Its parser holds it in a cycle, which would wait for the garbage collector.
     units.finish()
 
 
