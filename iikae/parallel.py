@@ -41,7 +41,7 @@ def ordered_map(
     worked = 0.0
     for item in iterator:
         started = time.perf_counter()
-        output = _uncollected(function, item)
+        output = uncollected(function, item)
         worked += time.perf_counter() - started
         yield output
         if workers != 1 and worked > _WORTH_STARTING_WORKERS:
@@ -52,7 +52,7 @@ def ordered_map(
                 yield from _share_out(function, in_worker or function, iterator, workers - 1)
 
 
-def _uncollected(function: Callable[[Item], Output], item: Item) -> Output:
+def uncollected(function: Callable[[Item], Output], item: Item) -> Output:
     """A batch makes many objects and no cycles, and collecting in the middle of one only costs time."""
     if not gc.isenabled():
         return function(item)
@@ -73,10 +73,10 @@ def _share_out(
     try:
         for item in items:
             if sum(not future.done() for future in waiting) < _QUEUED_PER_WORKER * helpers:
-                waiting.append(pool.submit(_uncollected, there, item))
+                waiting.append(pool.submit(uncollected, there, item))
             else:
                 waiting.append(Future())
-                waiting[-1].set_result(_uncollected(here, item))
+                waiting[-1].set_result(uncollected(here, item))
             while waiting and (waiting[0].done() or len(waiting) > _MAX_WAITING + _QUEUED_PER_WORKER * helpers):
                 yield waiting.popleft().result()
         while waiting:

@@ -1,6 +1,5 @@
 """Gettext catalogues."""
 
-import gc
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -11,6 +10,7 @@ from iikae.entries import Entry, Skipped, Translation
 from iikae.errors import CorpusError
 from iikae.indexer.readers.languages import Units, evident_language, named_language, normal_code
 from iikae.indexer.readers.options import ReadOptions
+from iikae.parallel import uncollected
 
 MAX_MESSAGE_LINES = 100_000
 
@@ -27,10 +27,9 @@ def read_po(name: str, lines: Iterable[str], language: str, options: ReadOptions
     units = Units(name, language)
     codes: tuple[str, str | None] | None = None
     for offset, chunk in _chunks(name, lines):
-        if offset:  # polib's parser keeps its lines in a cycle, which the collector is slow to notice.
-            gc.collect()
         try:
-            catalogue = polib.pofile(_hide("\n".join(chunk)) + "\n\n", encoding="utf-8")
+            # polib's parser keeps its lines in a cycle. If no collection ages it, the next one frees it.
+            catalogue = uncollected(partial(polib.pofile, encoding="utf-8"), _hide("\n".join(chunk)) + "\n\n")
         except (OSError, ValueError) as error:
             line = offset + (int(found[1]) if (found := re.search(r"line (\d+)", str(error))) else 1)
             raise CorpusError(f"{name}:{line}: not valid in a PO file") from error
