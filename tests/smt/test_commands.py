@@ -76,7 +76,7 @@ def test_placeholders_and_markup_come_from_the_input_alone(train, pairs, tmp_pat
 
 
 def test_tuning_pairs_are_never_learnt(trainer):
-    assert len(trainer.tuning) > 100
+    assert len(trainer.tuning) == 178  # A tenth of the distinct sentences.
     assert not {pair.source.text for pair in trainer.tuning} & {pair.source.text for pair in trainer.pairs}
 
 
