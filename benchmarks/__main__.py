@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import indexing, quality, report, retrieval
-from benchmarks.common import read_lines
+from benchmarks.common import read_corpus_texts, read_lines
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
@@ -25,7 +25,7 @@ def main():
     parser.add_argument("--translations", nargs=2, metavar=("PAIRS", "TEST_PAIRS"), help="also imports and the engines")
     arguments = parser.parse_args()
 
-    texts = list(dict.fromkeys(text for path in arguments.corpus for text in read_lines(path)))
+    texts = read_corpus_texts(arguments.corpus)
     inputs, lang, figures = read_lines(arguments.inputs), arguments.lang, {}
     for size in sorted({min(size, len(texts)) for size in (*arguments.sizes, len(texts))}):
         with tempfile.TemporaryDirectory() as name:

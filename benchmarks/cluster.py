@@ -12,8 +12,8 @@ from contextlib import ExitStack
 
 import httpx
 
-from benchmarks.common import best_seconds, read_lines
-from benchmarks.server import JAVA_OPTIONS, corpus_parser, read_corpus_texts
+from benchmarks.common import best_seconds, read_corpus_texts, read_lines
+from benchmarks.server import JAVA_OPTIONS, corpus_parser
 from iikae import Entry, Indexer, Retriever
 from iikae.parallel import batched
 from tests.servers import SearchServer, cluster

@@ -14,6 +14,10 @@ def read_lines(path):
     return [line for line in lines[".tsv" in str(path) :] if line]
 
 
+def read_corpus_texts(paths):
+    return list(dict.fromkeys(text for path in paths for text in read_lines(path)))
+
+
 def best_seconds(function, repeats=3, clock=time.perf_counter):
     best = float("inf")
     for _ in range(repeats):

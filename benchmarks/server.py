@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from urllib.parse import quote
 
-from benchmarks.common import read_lines
+from benchmarks.common import read_corpus_texts, read_lines
 from iikae import Indexer, Retriever
 from iikae.errors import StoreError
 from iikae.parallel import batched
@@ -161,10 +161,6 @@ def corpus_parser(prog, description):
     parser.add_argument("--inputs", default=EXAMPLES / "inputs.txt")
     parser.add_argument("--lang", default="ja")
     return parser
-
-
-def read_corpus_texts(paths):
-    return list(dict.fromkeys(text for path in paths for text in read_lines(path)))
 
 
 def main():

@@ -27,25 +27,23 @@ class Comparer:
             return _content_difference(ours, theirs)
         if original.key != candidate.key:
             return self._grammar_difference(ours, theirs)
-        clauses = self._roles.clauses
-        in_place = ours == theirs or _without_classes(ours) == _without_classes(theirs)
-        if not in_place and (found := self._misplacement(clauses(ours), clauses(theirs))):
-            return found
-        if our_hints == their_hints:
-            return None
+        our_clauses = their_clauses = self._roles.clauses(ours)
+        if ours != theirs:
+            their_clauses = self._roles.clauses(theirs)
+            if _without_classes(ours) != _without_classes(theirs) and (
+                found := self._misplacement(our_clauses, their_clauses)
+            ):
+                return found
         ours_only, theirs_only = _surplus(our_hints, their_hints), _surplus(their_hints, our_hints)
         for one, other in ((ours_only, theirs_only), (theirs_only, ours_only)):
             if "~humble" in one and "~honorific" in other:
                 return differ("role", *(["a humble form", "an honorific one"][:: 1 if one is ours_only else -1]))
         unshared_hints = ours_only + theirs_only
-        both_sides = [ours] if ours == theirs else [ours, theirs]
-        if "~indirect" in unshared_hints and any(
-            self._roles.may_ask_another(clause) for side in both_sides for clause in clauses(side)
-        ):
+        if "~indirect" in unshared_hints and any(map(self._roles.may_ask_another, our_clauses + their_clauses)):
             return Difference("role", "the two may ask different people to act")
         if "~if-possible" in theirs_only:
             return differ("modality", "", "“if possible”")
-        if "~if-possible" in ours_only and not _is_preference(clauses(ours)):
+        if "~if-possible" in ours_only and not _is_preference(our_clauses):
             return differ("modality", "“if possible”", "")
         if "~more" in unshared_hints and any(symbol[0] == "q" for symbol in ours):
             return Difference("number", "あと may mean “more” here, and only one has it")
@@ -102,7 +100,7 @@ def _read(meaning: Meaning) -> tuple[list[str], list[str]]:
 
 def _surplus(ours: list[str], theirs: list[str]) -> list[str]:
     """Those of which we have more, in order."""
-    return [symbol for symbol in dict.fromkeys(ours) if ours.count(symbol) > theirs.count(symbol)]
+    return list(Counter(ours) - Counter(theirs))
 
 
 def _without_classes(symbols: list[str]) -> list[str]:
@@ -112,14 +110,14 @@ def _without_classes(symbols: list[str]) -> list[str]:
 
 def _content_difference(ours: list[str], theirs: list[str]) -> Difference:
     words = [[symbol[2:] for symbol in side if symbol[1:2] == ":"] for side in (ours, theirs)]
-    surplus = (Counter(words[0]) - Counter(words[1])) + (Counter(words[1]) - Counter(words[0]))
+    surplus = {*_surplus(words[0], words[1]), *_surplus(words[1], words[0])}
     numeric = {
         symbol[2:]
         for side in (ours, theirs)
         for previous, symbol in zip([STOP, *side], side, strict=False)
         if symbol[0] in "qu" or previous[0] in "qu"
     }
-    kind = "polarity" if surplus.keys() == {"はい", "いいえ"} else "number" if surplus.keys() <= numeric else "content"
+    kind = "polarity" if surplus == {"はい", "いいえ"} else "number" if surplus <= numeric else "content"
     return unshared(kind, *words) or differ(kind)
 
 

@@ -89,7 +89,7 @@ def _batch(queries: Sequence[Query], overlap: int, function_weight: float) -> ke
     terms, sizes, floors = zip(*queries, strict=True)
     return kernels.Batch(
         np.fromiter(map(word_hash, chain.from_iterable(terms)), np.int64),
-        np.fromiter(accumulate(map(len, terms), initial=0), np.int64, len(terms) + 1),
+        np.fromiter(accumulate(map(len, terms), initial=0), np.int64),
         np.array(floors, np.float64).repeat(sizes),
         np.fromiter(accumulate(sizes, initial=0), np.int64),
         overlap,

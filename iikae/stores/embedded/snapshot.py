@@ -86,8 +86,9 @@ class EmbeddedSnapshot(Snapshot):
         stored: dict[int, Candidate] = {}
         listed: dict[str, list[Any]] = {}
         for row in self._db.execute(_BY_ROW, (str(sorted(set().union(*rows))),)):
-            stored[row[-1]] = _candidate((row[1], row[5], row[6]))
-            listed.setdefault(row[1], []).append(row)
+            _id, text, _translations, _tags, _source, terms, meaning, number = row
+            stored[number] = _candidate((text, terms, meaning))
+            listed.setdefault(text, []).append(row)
         # Entries with one text tie, so a shortlist holds all of them or none.
         self._listed.setdefault(search.tags, {}).update(listed)
         return [Shortlist([stored[row] for row in own], ceiling) for own, ceiling in zip(rows, ceilings, strict=True)]

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from iikae.errors import SentenceError, UsageError
+from iikae.errors import UsageError
 from iikae.language import CONTENT_MARK, Language, Sentence
 from iikae.parallel import batched, ordered_map
 from iikae.retriever.rerank import search_for, top_matches
@@ -126,16 +126,15 @@ class _Batch:
         self._planner = Planner(language, self._thesaurus, self._target)
 
     def translate(self, texts: Sequence[str]) -> dict[str, Output]:
-        outputs, jobs = {}, []
         stored = self._translations([text.strip() for text in texts])
-        for text in dict.fromkeys(texts):
-            if translations := stored.get(text.strip()):
-                outputs[text] = self._among(translations, 1.0, "it is a stored example")
-                continue
-            try:
-                jobs.append(_Job(self._language.analyze(text)))
-            except SentenceError as error:
-                outputs[text] = Output(None, note=str(error))
+        outputs = {
+            text: self._among(translations, 1.0, "it is a stored example")
+            for text in dict.fromkeys(texts)
+            if (translations := stored.get(text.strip()))
+        }
+        sentences, refusals = self._language.analyze_all(text for text in dict.fromkeys(texts) if text not in outputs)
+        outputs |= {text: Output(None, note=reason) for text, reason in refusals.items()}
+        jobs = list(map(_Job, sentences.values()))
         self._recall(jobs)
         while pending := [job for job in jobs if job.examples]:
             self._try_nearest(pending)
