@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-EVERY_EXTRA := bench,dev,evaluate,opensearch,parser,report,serve,smt
+EVERY_EXTRA := bench,deepl,dev,documents,evaluate,opensearch,parser,report,serve,smt
 DEMO := demo.iikae
 
 .PHONY: demo test lint bench

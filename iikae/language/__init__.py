@@ -4,7 +4,17 @@ from functools import lru_cache
 from importlib import import_module
 
 from iikae.errors import UsageError
-from iikae.language.base import CONTENT_MARK, Difference, Language, Lexicon, Meaning, Sentence, Word, content_terms
+from iikae.language.base import (
+    CONTENT_MARK,
+    Difference,
+    Language,
+    Lexicon,
+    Meaning,
+    Sentence,
+    Slot,
+    Word,
+    content_terms,
+)
 
 __all__ = [
     "CONTENT_MARK",
@@ -13,6 +23,7 @@ __all__ = [
     "Lexicon",
     "Meaning",
     "Sentence",
+    "Slot",
     "Word",
     "content_terms",
     "load_language",

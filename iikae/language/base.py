@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from iikae.errors import SentenceError
 
@@ -33,6 +33,16 @@ class Word(NamedTuple):
     start: int  # Where `surface` begins in the text.
     senses: tuple[int, ...] = ()  # Thesaurus groups: words that share one are related, not always synonyms.
     number: str | None = None  # The value in plain digits, when the word is or holds a numeral.
+
+
+class Slot(NamedTuple):
+    """A stretch of a text that other words of its kind could fill."""
+
+    kind: Literal["number", "time", "name", "placeholder", "phrase"]  # Only a noun phrase may hold other slots.
+    text: str
+    start: int
+    end: int
+    value: str  # Equal for slots that say the same: "200" or "2.5"; "19:30", or "7:30?" where am or pm is not said.
 
 
 class Meaning(NamedTuple):
@@ -74,6 +84,21 @@ class Sentence(ABC):
     @abstractmethod
     def meaning(self) -> Meaning:
         """Worked out on first use, then kept."""
+
+    @property
+    def slots(self) -> list[Slot]:
+        """In the order of the text."""
+        return []
+
+    @property
+    def frames(self) -> list[str]:
+        """Keys of the meaning with slots masked, the most specific first."""
+        return []
+
+    @property
+    def clauses(self) -> list[tuple[int, int]]:
+        """The spans into which the sentence can be cut with nothing lost."""
+        return [(0, len(self.text))]
 
     def to_json(self) -> dict[str, object]:
         words = [{"surface": word.surface, "form": word.form, "content": word.content} for word in self.words]
@@ -128,6 +153,10 @@ class Language(ABC):
     @abstractmethod
     def split(self, text: str) -> list[str]:
         """The sentences of a text, which join up to exactly that text. Runs on every query, so it must be quick."""
+
+    def tidy(self, text: str) -> str:
+        """The text without its noise, with capitals and final marks."""
+        return text
 
     @abstractmethod
     def difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
