@@ -10,8 +10,8 @@ from iikae.retriever import Retriever
 from iikae.retriever.settings import Settings
 from iikae.stores import open_store
 from iikae.translator.engine import Output, Task
+from iikae.translator.engine_options import EngineOptions
 from iikae.translator.outside import BadReply, Fault
-from iikae.translator.specs import EngineOptions
 from iikae.translator.targets import translations_into
 from iikae.translator.web import WebEngine
 
@@ -41,7 +41,7 @@ class ChatEngine(WebEngine):
     def fingerprint(self) -> str:
         return repr((super().fingerprint(), self._model, self._examples))
 
-    def translate(self, texts: Sequence[str], task: Task) -> list[Output]:
+    def translate(self, texts: Sequence[str], task: Task, contexts: Sequence[str] | None = None) -> list[Output]:
         pool = ThreadPoolExecutor(PARALLEL_REQUESTS)
         try:
             return list(pool.map(lambda text: self._isolating([text], task)[0], texts))

@@ -10,8 +10,8 @@ from contextlib import suppress
 
 from iikae.errors import EngineError, UsageError
 from iikae.translator.engine import Task
+from iikae.translator.engine_options import EngineOptions
 from iikae.translator.outside import BadReply, Fault, OutsideEngine
-from iikae.translator.specs import EngineOptions
 
 _APERTIUM_PAIR = re.compile(r"([a-z]{2,3})(?:_\w+)?-([a-z]{2,3})(?:_\w+)?")
 _SHORT_CODES = {code: code[:2] for code in ("eng", "cat", "fra", "ita", "deu", "eus", "rus", "nld", "isl", "ron")}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from iikae.translator.engine import Task
+from iikae.translator.engine_options import EngineOptions
 from iikae.translator.outside import BadReply
-from iikae.translator.specs import EngineOptions
 from iikae.translator.targets import primary
 from iikae.translator.web import WebEngine
 

@@ -34,7 +34,7 @@ class OutsideEngine(Engine):
     def _request(self, texts: Sequence[str], task: Task) -> list[str | None]:
         """A reply for each text. Raises Fault, or EngineError where no other request could do better."""
 
-    def translate(self, texts: Sequence[str], task: Task) -> list[Output]:
+    def translate(self, texts: Sequence[str], task: Task, contexts: Sequence[str] | None = None) -> list[Output]:
         starts = range(0, len(texts), self.request_size)
         return [output for at in starts for output in self._isolating(texts[at : at + self.request_size], task)]
 

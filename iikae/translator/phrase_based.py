@@ -25,7 +25,7 @@ class PhraseEngine(Engine):
         files = self._folder.iterdir() if self._folder.is_dir() else [self._folder]
         return repr((self._folder.resolve(), max(file.stat().st_mtime_ns for file in files)))
 
-    def translate(self, texts: Sequence[str], task: Task) -> list[Output]:
+    def translate(self, texts: Sequence[str], task: Task, contexts: Sequence[str] | None = None) -> list[Output]:
         results = self._model.translate(list(texts))
         return [
             Output(result.text, result.confidence, unknown=tuple(result.unknown))

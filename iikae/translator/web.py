@@ -7,8 +7,8 @@ import httpx
 
 from iikae.errors import EngineError, UsageError
 from iikae.translator.engine import Task
+from iikae.translator.engine_options import EngineOptions
 from iikae.translator.outside import BadReply, Fault, OutsideEngine
-from iikae.translator.specs import EngineOptions
 
 _CONNECT_TIMEOUT = 5.0
 

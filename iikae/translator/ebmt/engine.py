@@ -68,7 +68,7 @@ class ExampleEngine(Engine):
         with self._store.read() as snapshot:
             return repr((self.name, snapshot.version, self._max_distance))
 
-    def translate(self, texts: Sequence[str], task: Task) -> list[Output]:
+    def translate(self, texts: Sequence[str], task: Task, contexts: Sequence[str] | None = None) -> list[Output]:
         batches = ordered_map(lambda batch: self._translate(batch, task), batched(texts, self.batch_size), workers=1)
         return [output for outputs in batches for output in outputs]
 
