@@ -23,7 +23,7 @@ _NOT_SIMPLE = frozenset({"CONJUNCTION", "WH", "FOCUS", "TAKES_CLAUSE", "MARK", "
 _BEFORE_VERB = frozenset({"SUBJECT", "AUXILIARY", "not"})
 
 
-def meaning_of(text: str, tokens: Sequence[Token], synonyms: Synonyms) -> Meaning:
+def meaning_of(text: str, tokens: Sequence[Token], synonyms: Synonyms) -> tuple[Meaning, list[Token]]:
     if len(placeholders(text)) > 1:
         tokens = _with_numbered_placeholders(tokens)
     words: list[Token] = []
@@ -40,7 +40,7 @@ def meaning_of(text: str, tokens: Sequence[Token], synonyms: Synonyms) -> Meanin
         forms.append(_exactly((text[:1].lower() + text[1:]).rstrip(".?! ")))
     elif not _QUOTATION_MARKS.isdisjoint(forms):
         forms += [_exactly(double or single) for double, single in _QUOTED.findall(text)]
-    return Meaning(" ".join(sorted(topic)), " ".join(forms), "")
+    return Meaning(" ".join(sorted(topic)), " ".join(forms), ""), words[1:]
 
 
 def _with_numbered_placeholders(tokens: Sequence[Token]) -> list[Token]:

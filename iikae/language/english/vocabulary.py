@@ -9,6 +9,7 @@ from pathlib import Path
 from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
 from iikae.language.base import CONTENT_MARK
+from iikae.language.placeholders import PLACEHOLDER
 from iikae.language.wordlists import WordLists
 
 LISTS = WordLists(Path(__file__).parent / "data")
@@ -22,6 +23,13 @@ _SPELLINGS = LISTS.heads("spellings")
 _BRITISH = re.compile(r"(?<=...)our|(?<=....)(?<!pr|rt|rc|om|ch)is(?=e[drs]?$|ing$|ations?$)")
 _NUMERAL = re.compile(r"(-?\d+(?:\.\d+)?)(?:st|nd|rd|th|:\d\d)?(?:_([a-z]+))?")
 _INFLECTED = re.compile(r"(.+)\+(s|ed|ing)")
+# The letter by which slots.py knows a token: that of the first of these tags that it has.
+_SHAPES = {
+    **{"CLOCK": "t", "ORDINAL": "o", "COUNT": "n", "NUMBER": "u", "MONTH": "M", "WEEKDAY": "W", "TODAY": "T"},
+    **{"DAYPART": "D", "month": "m", "week": "k", "next": "x", "this": "x", "last": "x", "the": "h", "DETERMINER": "d"},
+    **{"of": "f", "in": "i", "to": "2", "PREPOSITION": "p", "'s": "g", "BE": "b", "MARK": ".", "NAME": "N"},
+    **{"TAKES_OBJECT": "v", "ADVERB": "_", "NOT_NOUN": "_", "ED": "a", "ING": "a", "WORD": "w"},
+}
 
 
 def _read_classes() -> dict[str, set[str]]:
@@ -49,7 +57,7 @@ class Token:
     Its tags are what rules match: the form, "~" and the lemma, and the names of its classes.
     """
 
-    __slots__ = ("form", "inflection", "lemma", "lower", "number", "tags", "term", "written")
+    __slots__ = ("form", "inflection", "key", "lemma", "lower", "number", "shape", "tags", "term", "written")
 
     def __init__(self, form: str, written: str) -> None:
         self.form, self.lower, self.written = form, form.lower(), written
@@ -66,7 +74,13 @@ class Token:
             tags |= {form, "SYMBOL" if unicodedata.category(form[0])[0] == "S" and "MARK" not in tags else "MARK"}
         else:
             tags |= self._word_tags("CLOSED" in tags)
+        if "WORD" in tags and written[:1].isupper() and not form.islower():
+            tags.add("NAME")
         self.tags = frozenset(tags)
+        self.key = form
+        self.shape = "P" if PLACEHOLDER.match(form, 1) else next((_SHAPES[tag] for tag in _SHAPES if tag in tags), "_")
+        if form == "1" or form.startswith("1_"):
+            self.shape = "1"
         self.term = "" if "MARK" in tags else self.lemma + CONTENT_MARK * tags.isdisjoint(("FUNCTION", "SYMBOL"))
 
     def _word_tags(self, closed: bool) -> set[str]:
