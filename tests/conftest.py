@@ -5,14 +5,13 @@ import uuid
 from pathlib import Path
 from typing import NamedTuple
 
-import httpx
 import pytest
 
 from iikae.cli import main
-
-pytest_plugins = ["tests.servers"]
+from tests.servers import drop_indices, opensearch_server, own_server, search_server, stoppable_server  # noqa: F401
 
 ROOT = Path(__file__).parent.parent
+STORE_SUITE = ROOT / "tests" / "stores"
 
 
 class Outcome(NamedTuple):
@@ -26,17 +25,26 @@ def no_outside_store(monkeypatch):
     monkeypatch.delenv("IIKAE_STORE", raising=False)
 
 
-@pytest.fixture(params=["embedded", "server"])
+@pytest.fixture(params=["embedded", "server", "opensearch_server"])
 def store(request, tmp_path):
     """Where a store can be made, once for each kind."""
     if request.param == "embedded":
         yield str(tmp_path / "corpus.iikae")
         return
-    server, name = request.getfixturevalue("search_server").url, f"test-{uuid.uuid4().hex}"
+    server = request.getfixturevalue("search_server" if request.param == "server" else request.param).url
+    name = f"test-{uuid.uuid4().hex}"
     yield f"{server}/{name}"
-    with httpx.Client(base_url=server, trust_env=False, timeout=60) as client:
-        for index in client.get(f"/*{name}*/_alias?expand_wildcards=all").json():
-            client.delete(f"/{index}")
+    drop_indices(server, name)
+
+
+def pytest_collection_modifyitems(items):
+    """Only the store suite runs on OpenSearch as well, and not when a running server is named."""
+
+    def wanted(item):
+        on_opensearch = hasattr(item, "callspec") and item.callspec.params.get("store") == "opensearch_server"
+        return not on_opensearch or (STORE_SUITE in item.path.parents and "IIKAE_TEST_SERVER_URL" not in os.environ)
+
+    items[:] = filter(wanted, items)
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import pytest
 
 from iikae import Indexer
 from tests.server.relay import Relay
+from tests.servers import drop_indices
 
 
 @pytest.fixture(autouse=True)
@@ -21,10 +22,10 @@ def http(search_server):
 
 
 @pytest.fixture
-def name(http):
+def name(search_server):
     name = f"test-{uuid.uuid4().hex}"
     yield name
-    http.delete(f"/{name}*")
+    drop_indices(search_server.url, name)
 
 
 @pytest.fixture

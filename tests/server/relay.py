@@ -19,7 +19,7 @@ class Relay:
     """`handle(request)` gives (status, body), or None to hang up. By default it is `forward`."""
 
     def __init__(self, target=None, tls=None):
-        self.requests, self.reply_headers, self.handle = [], {}, self.forward
+        self.requests, self.handle = [], self.forward
         self._client = httpx.Client(base_url=target or "", trust_env=False, timeout=120)
         relay = self
 
@@ -39,7 +39,9 @@ class Relay:
                 data = (reply[1] if is_page else json.dumps(reply[1])).encode()
                 self.send_response(reply[0])
                 kind = "text/html" if is_page else "application/json"
-                for name, value in {"content-type": kind, "content-length": len(data), **relay.reply_headers}.items():
+                # As Elasticsearch does, it keeps its name from those whom it turns away.
+                product = {"x-elastic-product": "Elasticsearch"} if target and reply[0] not in (401, 403) else {}
+                for name, value in {"content-type": kind, "content-length": len(data), **product}.items():
                     self.send_header(name, str(value))
                 self.end_headers()
                 self.wfile.write(data)
@@ -57,21 +59,14 @@ class Relay:
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def forward(self, request):
-        kind = "application/x-ndjson" if "ndjson" in request.headers.get("content-type", "") else "application/json"
-        response = self._client.request(
-            request.method, request.path, content=request.body, headers={"content-type": kind}
-        )
+        headers = {name: request.headers[name] for name in ("accept", "content-type") if name in request.headers}
+        response = self._client.request(request.method, request.path, content=request.body, headers=headers)
         return response.status_code, response.json()
 
     def spoil(self, part, spoiled, times=10**9):
         """Answer the next requests that have `part` in their path with `spoiled(request)`."""
         left = iter(range(times, 0, -1))
         self.handle = lambda request: (spoiled if part in request.path and next(left, 0) else self.forward)(request)
-
-    def pose_as_elasticsearch(self, version="9.5.2"):
-        self.reply_headers["x-elastic-product"] = "Elasticsearch"
-        greeting = 200, {"version": {"number": version, "lucene_version": "10.3.0"}}
-        self.handle = lambda request: greeting if request.path == "/" else self.forward(request)
 
     def sent(self, part):
         return [request for request in self.requests if part in request.path]

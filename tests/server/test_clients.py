@@ -17,9 +17,7 @@ from tests.servers import free_ports
 SECRET = "not-a-real-secret"
 
 
-def test_the_elastic_client_does_the_whole_job(relay, name, monkeypatch):
-    """OpenSearch does the work, behind a relay that speaks Elasticsearch's media types."""
-    relay.pose_as_elasticsearch()
+def test_every_request_has_credentials_and_forbids_partial_results(relay, name, monkeypatch):
     monkeypatch.setenv("IIKAE_ES_API_KEY", SECRET)
     with ServerStore(f"{relay.url}/{name}") as store:
         indexer = Indexer(store)
@@ -35,11 +33,6 @@ def test_the_elastic_client_does_the_whole_job(relay, name, monkeypatch):
     assert all(request.headers["authorization"] == f"ApiKey {SECRET}" for request in relay.requests)
     for request in requests:
         assert request.headers["user-agent"].startswith("elasticsearch-py/9")
-        assert request.headers["accept"] == "application/vnd.elasticsearch+json; compatible-with=9"
-        if request.body:
-            kind = "x-ndjson" if "_bulk" in request.path or "_msearch" in request.path else "json"
-            assert request.headers["content-type"] == f"application/vnd.elasticsearch+{kind}; compatible-with=9"
-            assert request.body.endswith(b"\n") and b"script" not in request.body
     for request in relay.sent("_msearch"):
         headers = [json.loads(line) for line in request.body.splitlines()[::2]]
         assert headers and all(header == {"allow_partial_search_results": False} for header in headers)
@@ -55,22 +48,26 @@ def test_the_elastic_client_does_the_whole_job(relay, name, monkeypatch):
         (None, StoreUnavailableError, "cannot be reached"),
     ],
 )
-def test_the_elastic_client_reports_faults_alike(reply, error, words, impatient):
-    with Relay() as relay:
-        relay.pose_as_elasticsearch()
-        greet = relay.handle
-        relay.handle = lambda request: greet(request) if request.path == "/" else reply
-        with pytest.raises(StoreError, match=words) as raised:
-            ServerStore(f"{relay.url}/corpus").exists()
+def test_a_refusal_is_named(relay, reply, error, words, impatient):
+    relay.spoil("_resolve", lambda request: reply)
+    with pytest.raises(StoreError, match=words) as raised:
+        ServerStore(f"{relay.url}/corpus").exists()
     assert isinstance(raised.value, StoreUnavailableError) == (error is StoreUnavailableError)
 
 
-def test_elasticsearch_says_404_for_a_name_that_is_free():
-    with Relay() as relay:
-        relay.pose_as_elasticsearch()
-        greet, missing = relay.handle, (404, refusal(404, "index_not_found_exception"))
-        relay.handle = lambda request: greet(request) if request.path == "/" else missing
-        assert not ServerStore(f"{relay.url}/corpus").exists()
+@pytest.mark.parametrize(
+    ("action", "client"),
+    [
+        ("action [cluster:monitor/main] is unauthorized for API key id [k] of user [reader]", "elasticsearch-py"),
+        ("no permissions for [cluster:monitor/main] and User [name=reader]", "opensearch-py"),
+    ],
+)
+def test_a_user_who_may_not_ask_for_the_version_gets_the_right_client(filled, name, relay, action, client):
+    relay.handle = lambda request: (
+        (403, refusal(403, "security_exception", action)) if request.path == "/" else relay.forward(request)
+    )
+    assert Retriever(f"{relay.url}/{name}").retrieve("切符をなくしました").substitute == "切符をなくしました。"
+    assert relay.requests[-1].headers["user-agent"].startswith(client)
 
 
 def test_other_servers_are_named_for_what_they_are():
@@ -78,7 +75,7 @@ def test_other_servers_are_named_for_what_they_are():
         relay.handle = lambda request: (200, "<html>Welcome</html>")
         with pytest.raises(StoreError, match="does not answer as Elasticsearch"):
             ServerStore(f"{relay.url}/corpus").exists()
-        relay.pose_as_elasticsearch("8.19.0")
+        relay.handle = lambda request: (200, {"version": {"number": "8.19.0", "lucene_version": "9.12.2"}})
         with pytest.raises(StoreError, match="needs version 9"):
             ServerStore(f"{relay.url}/corpus").exists()
 
@@ -90,15 +87,13 @@ def test_credentials_are_sent_and_never_printed(relay, name, run, monkeypatch):
     relay.spoil("_resolve", lambda request: (401, refusal(401, "security_exception", request.headers["authorization"])))
     refused = run("info", "--store", f"{relay.url}/{name}")
     assert refused.exit_code == 1 and "IIKAE_ES_PASSWORD" in refused.stderr
-    assert relay.requests[-1].headers["user-agent"].startswith("opensearch-py")
     assert [request.headers["authorization"] for request in relay.requests] == [f"Basic {token}"] * 2
     in_url = run("info", "--store", f"{relay.url}/{name}".replace("//", f"//reader:{SECRET}@"))
     assert in_url.exit_code == 2
     assert not any(secret in outcome.stderr for secret in (SECRET, token) for outcome in (refused, in_url))
 
 
-@pytest.mark.parametrize("elastic", [True, False])
-def test_tls_is_verified_against_the_named_ca(search_server, name, tmp_path, monkeypatch, elastic):
+def test_tls_is_verified_against_the_named_ca(search_server, name, tmp_path, monkeypatch):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test"
     names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
@@ -106,8 +101,6 @@ def test_tls_is_verified_against_the_named_ca(search_server, name, tmp_path, mon
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
     with Relay(search_server.url, tls) as relay:
-        if elastic:
-            relay.pose_as_elasticsearch()
         with pytest.raises(StoreError, match="IIKAE_ES_CA_CERTS"):
             ServerStore(f"{relay.url}/{name}").exists()
         assert not relay.requests

@@ -13,6 +13,7 @@ from iikae import Indexer, Retriever
 from iikae.errors import StoreError, StoreUnavailableError
 from iikae.stores.server import ServerStore
 from tests.server.relay import refusal
+from tests.servers import drop_indices
 
 INPUT, STORED = "窓を開けてください", "窓を開けてください。"
 ROOMS = [f"{number}号室の鍵をください。" for number in range(1, 41)]
@@ -31,11 +32,12 @@ def add(store, texts, replace=False):
 @pytest.fixture
 def own(stoppable_server):
     """A store on a server that the test may harm."""
-    url = f"{stoppable_server.url}/test-{uuid.uuid4().hex}"
+    name = f"test-{uuid.uuid4().hex}"
+    url = f"{stoppable_server.url}/{name}"
     add(url, [STORED])
     yield url
     stoppable_server.start()
-    httpx.delete(f"{url}*", trust_env=False, timeout=60)
+    drop_indices(stoppable_server.url, name)
 
 
 @contextmanager
@@ -84,7 +86,7 @@ def test_a_frozen_server_times_out(own, stoppable_server, monkeypatch):
 def test_back_pressure_fails_a_query_and_only_delays_an_import(own, stoppable_server):
     added = []
     importer = threading.Thread(target=lambda: added.append(add(own, ROOMS)))
-    with cluster_settings(stoppable_server, {"network.breaker.inflight_requests.limit": "200b"}):
+    with cluster_settings(stoppable_server, {"indices.breaker.total.limit": "1kb"}):
         importer.start()
         with pytest.raises(StoreUnavailableError, match="overloaded"):
             substitute(own)
@@ -107,8 +109,6 @@ def test_a_full_disk_is_named_and_leaves_the_corpus_readable(own, stoppable_serv
                 add(own, ROOMS, replace)
             assert not isinstance(error.value, StoreUnavailableError)
         assert substitute(own) == STORED
-    unblock = {"persistent": {"cluster.blocks.create_index": None}}
-    httpx.put(f"{stoppable_server.url}/_cluster/settings", json=unblock, trust_env=False).raise_for_status()
 
 
 def test_spoiled_answers_are_retried_and_then_errors(filled, name, relay, impatient):

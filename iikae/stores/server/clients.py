@@ -12,6 +12,7 @@ from iikae.stores.server.address import authorization, ca_certs
 
 JSON, NDJSON = "application/json", "application/x-ndjson"
 _CONNECTIONS = 64
+_OPENSEARCH_REFUSAL = "no permissions for ["
 
 
 class Reply(NamedTuple):
@@ -130,8 +131,10 @@ def open_client(nodes: list[str], timeout: float) -> Client | Reply:
 def _choose(elastic: ElasticClient, nodes: list[str], reply: Reply, is_elastic: bool) -> Client | Reply:
     version = reply.body.get("version") if isinstance(reply.body, dict) else None
     version = version if isinstance(version, dict) else {}
-    if reply.status == 403:  # A user who may read an index need not be allowed to ask for the version.
-        return elastic if is_elastic else OpenSearchClient(nodes)
+    # A user who may read an index need not be allowed to ask for the version. Such a refusal has no product header,
+    # so only its wording tells the servers apart.
+    if reply.status == 403:
+        return OpenSearchClient(nodes) if _OPENSEARCH_REFUSAL in str(reply.body) else elastic
     if reply.status in (401, 429) or reply.status >= 500:
         return reply
     if version.get("distribution") == "opensearch":

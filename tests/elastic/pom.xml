@@ -1,0 +1,22 @@
+<!-- Only a list of Elastic's own jars, for Maven to fetch. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>iikae</groupId>
+  <artifactId>test-server</artifactId>
+  <version>0</version>
+  <properties>
+    <elasticsearch.version>9.5.2</elasticsearch.version>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.elasticsearch</groupId>
+      <artifactId>elasticsearch</artifactId>
+      <version>${elasticsearch.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.elasticsearch.plugin</groupId>
+      <artifactId>transport-netty4</artifactId>
+      <version>${elasticsearch.version}</version>
+    </dependency>
+  </dependencies>
+</project>
