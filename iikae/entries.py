@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from iikae.errors import UsageError
 
 MAX_TAG_LENGTH = 200
+PROVENANCE_KEYS = ("created", "created_by", "changed", "changed_by")
 
 
 class Translation(NamedTuple):
@@ -15,22 +16,54 @@ class Translation(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """One unit of a corpus. The same text with other translations or tags is another entry."""
+    """One unit of a corpus. The same text with other translations, tags or context is another entry."""
 
     text: str
     translations: tuple[Translation, ...] = ()
     tags: tuple[str, ...] = ()
-    source: str = ""  # The file it first came from. Like `line`, no part of its identity.
+    source: str = ""  # The file it first came from.
     line: int = 0  # Only for reporting a skipped entry; stores do not keep it.
+    context: str = ""  # Where the text is used: PO's msgctxt, or XLIFF's resource name.
+    provenance: tuple[tuple[str, str], ...] = ()  # Pairs with PROVENANCE_KEYS. Dates are ISO 8601.
+    rank: int = 0  # A store numbers its imports and edits from 1, and a later one outranks an earlier one.
+    repeats: int = 1  # How often its import held it.
+    preferred: tuple[tuple[str, int], ...] = ()  # Those of its texts that an edit gave a rank of their own.
+    language: str = ""  # Of `text`; empty for the first language of the store that holds it.
 
     @property
     def id(self) -> str:
-        """32 hex digits, of which the first 16 are `text_id(text)`."""
-        text, translations, tags, _, _ = self
+        """32 hex digits, of which the first 16 are `text_id(text)`. Of the entry as stored, not turned round."""
+        text, translations, tags = self[:3]
         fields = [text, str(len(tags)), *sorted(tags)]
         if translations:
             fields += sorted([f"{language or ''}\0{target}" for target, language in translations])
+        if self.context or self.language:  # Three fields, which cannot be taken for translations.
+            fields += ["", self.context, self.language]
         return text_id(text) + text_id("\0".join(fields))
+
+    @property
+    def top_rank(self) -> int:
+        return max(self.rank, *(rank for _, rank in self.preferred)) if self.preferred else self.rank
+
+    def texts_in(self, language: str, first: str) -> list[str]:
+        """Its distinct texts on one side of a store whose first language is `first`."""
+        if language == (self.language or first):
+            return [self.text]
+        return list({text: None for text, code in self.translations if code == language})
+
+    def turned(self, text: str, language: str, first: str) -> "Entry":
+        """The same unit seen from one of its `texts_in(language, first)`."""
+        own = self.language or first
+        if language == own:
+            return self
+        others = (Translation(self.text, own), *[each for each in self.translations if each.language != language])
+        return self._replace(text=text, translations=others, language="" if language == first else language)
+
+
+class Description(NamedTuple):
+    """What a JSON Lines export says about the store that it came from."""
+
+    fields: dict[str, Any]
 
 
 class Skipped(NamedTuple):

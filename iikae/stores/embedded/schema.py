@@ -27,7 +27,7 @@ ENTRY_COLUMNS = "text, translations, tags, source"
 
 
 def row_of(record: Record) -> tuple[Any, ...]:
-    text, translations, tags, source, _ = record.entry
+    text, translations, tags, source = record.entry[:4]
     # No text holds NUL, so it can separate each translation's language and text.
     packed = "\0".join([f"{language or ''}\0{text}" for text, language in translations]) if translations else ""
     return bytes.fromhex(record.id), record.key, pack_tags(tags), text, record.terms, record.meaning, packed, source
