@@ -15,6 +15,7 @@ from iikae.language.base import (
     Word,
     content_terms,
 )
+from iikae.language.rules import Pack
 
 __all__ = [
     "CONTENT_MARK",
@@ -22,6 +23,7 @@ __all__ = [
     "Language",
     "Lexicon",
     "Meaning",
+    "Pack",
     "Sentence",
     "Slot",
     "Word",

@@ -2,15 +2,19 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
 from iikae.errors import SentenceError
+from iikae.language.line import EXTRA, Line
+from iikae.language.rules import Example, Pack, RuleBook
 
 MAX_SENTENCE_LENGTH = 4000
 CONTENT_MARK = "*"
 
+_BEFORE_NOTES = "  "
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
@@ -52,6 +56,25 @@ class Meaning(NamedTuple):
     key: str  # Equal for any two texts that say the same; recall looks this up.
     detail: str  # Whatever else `Language.difference` needs to decide and to explain.
 
+    @classmethod
+    def of(cls, topic: str, key: str, form: str, notes: list[str]) -> "Meaning":
+        """With the notes that the rules left on a line."""
+        return cls(topic, key, f"{form}{_BEFORE_NOTES}{' '.join(notes)}" if notes else form)
+
+    @property
+    def form(self) -> str:
+        """The detail without its notes."""
+        return self.detail.partition(_BEFORE_NOTES)[0]
+
+    @property
+    def notes(self) -> list[str]:
+        return self.detail.partition(_BEFORE_NOTES)[2].split()
+
+    @property
+    def extras(self) -> list[str]:
+        """The noise, openers and the like that the text has on top of what it says. The fewer, the plainer."""
+        return [note[1:] for note in self.notes if note[0] == EXTRA]
+
 
 class Difference(NamedTuple):
     kind: str  # From a short closed list ("content", "polarity", "act", "number", "role", ...), for counting.
@@ -65,6 +88,7 @@ class Lexicon:
     synonyms: tuple[tuple[str, ...], ...] = ()  # Groups of words that may stand for each other.
     protected: tuple[str, ...] = ()  # Terms that count as one content word and match only themselves.
     user_dictionary: bytes = b""  # A compiled Sudachi user dictionary.
+    packs: tuple[Pack, ...] = ()  # Further rules.
 
 
 class Sentence(ABC):
@@ -110,6 +134,8 @@ class Language(ABC):
 
     code: ClassVar[str]
     joiner: ClassVar[str]  # What stands between words or sentences in running text.
+    book: RuleBook
+    telltales: frozenset[str] = frozenset()  # Frequent words that only this language has.
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
@@ -154,10 +180,42 @@ class Language(ABC):
     def split(self, text: str) -> list[str]:
         """The sentences of a text, which join up to exactly that text. Runs on every query, so it must be quick."""
 
+    def trace(self, text: str) -> Line:
+        """The text's plainest form, with spans and with the steps that led to it."""
+        return Line(self.analyze(text).meaning.key.split())
+
     def tidy(self, text: str) -> str:
-        """The text without its noise, with capitals and final marks."""
+        """The text without its noise, with capitals and final marks, unless that might say something else."""
+        tidied = self._tidied(text)
+        if tidied == text or self.difference(self.analyze(text).meaning, self.analyze(tidied).meaning):
+            return text
+        return tidied
+
+    def _tidied(self, text: str) -> str:
         return text
 
-    @abstractmethod
     def difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
         """Why the candidate does not say the same, or None if it does. Never None when the keys differ."""
+        if original == candidate:
+            return None
+        if found := self._difference(original, candidate):
+            return found
+        if _BEFORE_NOTES in candidate.detail and (added := Counter(candidate.extras) - Counter(original.extras)):
+            words = ", ".join(f"“{extra.rpartition(':')[2]}”" for extra in added)
+            return Difference("content", f"the candidate brings words of its own: {words}")
+        return None
+
+    def bears_out(self, example: Example) -> bool:
+        """Whether a rule's example holds."""
+        kind, text, other, _ = example
+        if kind == "tidy":
+            return self.tidy(text) == other
+        if kind == "terms":
+            return self.analyze(text).terms == other.split()
+        one, two = self.analyze(text).meaning, self.analyze(other).meaning
+        accepted = (self.difference(one, two) is None, self.difference(two, one) is None)
+        return accepted == (kind != "different", kind == "same")
+
+    def _difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
+        """The same, leaving their extras aside."""
+        raise NotImplementedError

@@ -1,7 +1,10 @@
 """A language's word lists: tab-separated files in a folder, in which `#` starts a comment line."""
 
+import re
 import zlib
 from pathlib import Path
+
+_COUNTING_LINE = re.compile(r"^ *(?!#|why:|same:|one-way:|different:|tidy:|terms:)(\S.*)", re.MULTILINE)
 
 
 class WordLists:
@@ -21,6 +24,8 @@ class WordLists:
         return {word: head for head, *words in self.rows(name) for word in words}
 
     def fingerprint(self, version: int) -> str:
-        """The version of a language's code with a checksum of its lists. Comments and line endings do not count."""
+        """The version of a language's code with a checksum of its lists and rules, less comments and examples."""
         contents = [(path.stem, self.rows(path.stem)) for path in sorted(self._folder.glob("*.tsv"))]
-        return f"{version}.{zlib.crc32(ascii(contents).encode()):08x}"
+        rules = [path.read_text(encoding="utf-8") for path in sorted(self._folder.parent.glob("*/*.rules"))]
+        text = f"{contents!a}{[_COUNTING_LINE.findall(text) for text in rules]}"
+        return f"{version}.{zlib.crc32(text.encode()):08x}"

@@ -1,0 +1,126 @@
+"""Finds which of many patterns fit, with two dictionary look-ups a symbol.
+
+Each place of each pattern is one bit, and a state is the set of places that the last symbols have reached. States
+are built when they are first entered, so loading costs little.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, TypeVar
+
+from iikae.language.rules.notation import ANY, END, START, Place
+
+Value = TypeVar("Value")
+
+_MOST_STATES = 20_000
+_MOST_SYMBOLS = 100_000
+
+
+class Kind:
+    """The symbols that fit the same places."""
+
+    __slots__ = ("bits",)
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+
+
+class Kinds(dict[str, Kind]):
+    def __init__(self, places: dict[Place, list[int]], classes_of: Callable[[str], Iterable[str]]) -> None:
+        self._places, self._classes_of = places, classes_of
+        self._by_name: dict[str, list[Place]] = defaultdict(list)  # The places worth trying for a name.
+        self._named: set[str] = set()
+        for place in places:
+            self._named.update(place.refused, *place.wanted)
+            for name in place.wanted[0] if place.wanted else ("",):
+                self._by_name[name].append(place)
+        self._by_names: dict[frozenset[str], Kind] = {}
+        self._bits: dict[Place, int] = {}
+
+    def names(self, symbol: str) -> set[str]:
+        """All that rules may call the symbol."""
+        if symbol in (START, END):
+            return {symbol}
+        return {symbol, ANY, *(f" {name}" if name[0].isupper() else name for name in self._classes_of(symbol))}
+
+    def __missing__(self, symbol: str) -> Kind:
+        names = frozenset(self.names(symbol) & self._named)
+        if names not in self._by_names:
+            bits = 0
+            for name in ("", *names):
+                for place in self._by_name.get(name, ()):
+                    if names.isdisjoint(place.refused) and not any(map(names.isdisjoint, place.wanted)):
+                        bits |= self._bits.get(place) or self._bits.setdefault(place, _bits(self._places[place]))
+            self._by_names[names] = Kind(bits)
+        if len(self) > _MOST_SYMBOLS:
+            self.clear()
+        return self.setdefault(symbol, self._by_names[names])
+
+
+class State(dict[Kind, "State[Value]"], Generic[Value]):
+    __slots__ = ("automaton", "bits", "fits", "reach")
+
+    automaton: "Automaton[Value]"
+    bits: int
+    fits: Sequence[tuple[int, Value]]  # The length and value of each pattern that ends here, the longest first.
+    reach: int  # How many symbols ago the oldest unfinished pattern began.
+
+    def __missing__(self, kind: Kind) -> "State[Value]":
+        state = self[kind] = self.automaton.state_after(self.bits, kind)
+        return state
+
+
+class Automaton(Generic[Value]):
+    def __init__(
+        self, patterns: Iterable[tuple[Sequence[Place], Value]], classes_of: Callable[[str], Iterable[str]]
+    ) -> None:
+        places: dict[Place, list[int]] = defaultdict(list)
+        at_depth: dict[int, list[int]] = defaultdict(list)
+        self._ending: dict[int, tuple[int, Value]] = {}
+        bit = 0
+        for pattern, value in patterns:
+            for depth, place in enumerate(pattern, 1):
+                places[place].append(bit)
+                at_depth[depth].append(bit)
+                bit += 1
+            self._ending[bit - 1] = (len(pattern), value)
+        self._firsts, self._lasts = _bits(at_depth[1]), _bits(self._ending)
+        self._unfinished = ~self._lasts
+        self._depths = [(depth, _bits(at_depth[depth]) & self._unfinished) for depth in sorted(at_depth, reverse=True)]
+        self.kinds = Kinds(places, classes_of)
+        self._states: dict[int, State[Value]] = {}
+        self.start = self.state_after(0, self.kinds[START])
+
+    def state_after(self, bits: int, kind: Kind) -> State[Value]:
+        bits = ((bits & self._unfinished) << 1 | self._firsts) & kind.bits
+        state = self._states.get(bits)
+        if state is None:
+            if len(self._states) > _MOST_STATES:
+                self._forget()
+            state = State()
+            state.automaton, state.bits, state.fits = self, bits, self._fits(bits & self._lasts)
+            state.reach = next((depth for depth, places in self._depths if bits & places), 0)
+            self._states[bits] = state
+        return state
+
+    def _fits(self, ended: int) -> Sequence[tuple[int, Value]]:
+        fits = []
+        while ended:
+            bit = ended.bit_length() - 1
+            fits.append(self._ending[bit])
+            ended ^= 1 << bit
+        fits.reverse()  # Into the order of the files, which decides ties.
+        return sorted(fits, key=lambda fit: -fit[0]) if fits else ()
+
+    def _forget(self) -> None:
+        """Safe while other threads run: a state that has lost its links builds them again."""
+        states, self._states = self._states, {}
+        for state in (self.start, *states.values()):
+            state.clear()
+
+
+def _bits(numbers: Iterable[int]) -> int:
+    bits = 0
+    for number in numbers:
+        bits |= 1 << number
+    return bits
