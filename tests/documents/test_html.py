@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from iikae import UsageError
-from iikae.service.documents import Document
+from iikae.documents.html import Document
 
 MARKUP = [
     *("<p>", "</p>", "</html>", "<BR/>", '<a href="/地図 1" title="a>b">', "<!-- 注 -->", "<!doctype html>"),

@@ -1,0 +1,1 @@
+"""Takes the texts out of a document and puts translations back, leaving all else as it was."""
