@@ -1,17 +1,10 @@
-"""The options that several commands share, and where their sentences come from."""
+"""The options that several commands share."""
 
-import os
-import sys
-import threading
-import time
-from collections.abc import Iterator, Sequence
-from itertools import chain
-from queue import Empty, SimpleQueue
 from typing import Annotated
 
 import typer
 
-from iikae.errors import UsageError
+from iikae.commands.inputs import bursts_from as bursts_from
 
 _STORE = "The folder of an embedded store, or http(s)://host:port/index."
 _METHOD = "Parts of the method, each in place of the preset's"
@@ -23,7 +16,7 @@ PresetOption = Annotated[
     typer.Option("--preset", metavar="safe|paper", help="safe keeps the meaning; paper is Shimohata et al.'s method."),
 ]
 LangOption = Annotated[
-    str | None, typer.Option("--lang", metavar="ja|en", help="The sentences' language: the store's, or else ja.")
+    str | None, typer.Option("--lang", metavar="CODE", help="The sentences' language: the store's first, or else ja.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one line for each result.")]
 InputOption = Annotated[
@@ -37,7 +30,10 @@ TagOption = Annotated[
     typer.Option("--tag", metavar="TAG", help="Use only entries with this tag; repeat to need several."),
 ]
 LogHitsOption = Annotated[
-    bool, typer.Option("--log-hits", help="Write each query to the server's companion index, for Kibana.")
+    bool, typer.Option("--log-hits", help="Keep each query in the store's hit log, for `gaps` and Kibana.")
+]
+ContextOption = Annotated[
+    str, typer.Option(metavar="TEXT", help="Where the sentences are used. An entry with this context wins.")
 ]
 WorkersOption = Annotated[
     int | None, typer.Option("--workers", min=1, help="Processes for a long job; one for each core by default.")
@@ -75,56 +71,3 @@ MaxMissingOption = Annotated[
 MinCommonOption = Annotated[
     int | None, typer.Option(help="The fewest shared content words that `common` takes.", rich_help_panel=_METHOD)
 ]
-
-_PAUSE_SECONDS = 0.002
-_READ_AHEAD = 5000
-
-
-def sentences_from(sentences: Sequence[str] | None, input: str | None, encoding: str | None = None) -> Iterator[str]:
-    """The arguments, or the lines of `--input`, or else those of a pipe."""
-    if sentences and input is not None:
-        raise UsageError("give sentences or --input, not both")
-    if sentences:
-        return iter(sentences)
-    if input is None and sys.stdin.isatty():
-        raise UsageError("give a sentence, or --input FILE (- is standard input)")
-    from iikae.indexer.readers import read_lines
-
-    return read_lines("-" if input is None else input, encoding)
-
-
-def bursts_from(
-    sentences: Sequence[str] | None, input: str | None, encoding: str | None = None
-) -> Iterator[Iterator[str]]:
-    """The same, cut wherever a pipe pauses, so that a program that waits for each answer gets it."""
-    lines = sentences_from(sentences, input, encoding)
-    if sentences or (input not in (None, "-") and os.path.isfile(input or "")):
-        yield lines
-        return
-    arrived: SimpleQueue[str | Exception | None] = SimpleQueue()
-    threading.Thread(target=_read_ahead, args=(lines, arrived, sys.stdin), daemon=True).start()
-    while isinstance(first := arrived.get(), str):
-        yield chain([first], _until_pause(arrived))
-    if first is not None:
-        raise first
-
-
-def _read_ahead(lines: Iterator[str], arrived: "SimpleQueue[str | Exception | None]", stdin: object) -> None:
-    """Holds on to `stdin`, which Python would otherwise close at exit, and abort since this thread has its lock."""
-    try:
-        for line in lines:
-            arrived.put(line)
-            while arrived.qsize() > _READ_AHEAD:
-                time.sleep(0.02)
-        arrived.put(None)
-    except Exception as error:
-        arrived.put(error)
-
-
-def _until_pause(arrived: "SimpleQueue[str | Exception | None]") -> Iterator[str]:
-    try:
-        while isinstance(line := arrived.get(timeout=_PAUSE_SECONDS), str):
-            yield line
-    except Empty:
-        return
-    arrived.put(line)

@@ -2,23 +2,28 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from iikae.commands import common
 from iikae.commands.evaluate_smt import smt
 from iikae.commands.evaluate_translation import pre_editing
+from iikae.commands.groups import with_options
 from iikae.commands.lexicon import ProtectedOption, SynonymsOption, UserDictOption, amended
+from iikae.commands.method import method
 from iikae.commands.output import warn
 from iikae.commands.reporting import HtmlOption, ReportJsonOption, show_report
 from iikae.errors import CorpusError, UsageError
-
-if TYPE_CHECKING:
-    from iikae.evaluation.inputs import Inputs
-    from iikae.evaluation.judgements import Judgements
-    from iikae.evaluation.report import Report
-    from iikae.retriever import Retriever
+from iikae.evaluation.acceptance import acceptance_report, judge_pairs
+from iikae.evaluation.grid import grid_report
+from iikae.evaluation.inputs import Inputs, read_inputs
+from iikae.evaluation.judgements import COLUMNS, Judgements, check_new_table, read_pairs, write_table, write_unjudged
+from iikae.evaluation.report import Report
+from iikae.evaluation.retrieval import retrieval_report
+from iikae.indexer.readers import ReadOptions
+from iikae.language import DEFAULT_LANGUAGE, Lexicon, load_language
+from iikae.retriever import Retriever, Settings
 
 app = typer.Typer(help="Run the experiments on your own data.", no_args_is_help=True)
 
@@ -28,8 +33,6 @@ _MOST_SKIPS_SHOWN = 5
 def _new_table(path: Path | None) -> Path | None:
     """Fail before a long experiment, not after it."""
     if path is not None:
-        from iikae.evaluation.judgements import check_new_table
-
         check_new_table(path)
     return path
 
@@ -54,10 +57,11 @@ SeedOption = Annotated[int, typer.Option(help="Chooses the sample.")]
 
 
 @app.command()
+@with_options(settings=method)
 def pairs(
+    settings: Settings,
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Columns: input, candidate, substitutable.")],
     lang: common.LangOption = None,
-    preset: common.PresetOption = "safe",
     store: Annotated[
         str | None, typer.Option("--store", metavar="STORE", help="Use this store's language, synonyms and terms.")
     ] = None,
@@ -68,21 +72,11 @@ def pairs(
     json: ReportJsonOption = False,
     html: HtmlOption = None,
     encoding: common.EncodingOption = None,
-    search: common.SearchOption = None,
-    filter: common.FilterOption = None,
-    max_missing: common.MaxMissingOption = None,
-    min_common: common.MinCommonOption = None,
     synonyms: SynonymsOption = None,
     protected: ProtectedOption = None,
     user_dict: UserDictOption = None,
 ) -> None:
     """Measure how many labelled pairs are accepted."""
-    from iikae.evaluation.acceptance import acceptance_report, judge_pairs
-    from iikae.evaluation.judgements import COLUMNS, read_pairs, write_table
-    from iikae.language import DEFAULT_LANGUAGE, Lexicon, load_language
-    from iikae.retriever import Retriever, Settings
-
-    settings = Settings.of(preset, search=search, filter=filter, max_missing=max_missing, min_common=min_common)
     lexicon = Lexicon()
     if store is not None:
         with Retriever(store) as retriever:
@@ -118,10 +112,11 @@ def pairs(
 
 
 @app.command()
+@with_options(settings=method)
 def retrieval(
+    settings: Settings,
     input: InputsOption,
     store: common.StoreOption,
-    preset: common.PresetOption = "safe",
     judgements: JudgementsOption = None,
     to_judge: ToJudgeOption = None,
     sample: SampleOption = None,
@@ -132,26 +127,8 @@ def retrieval(
     source_column: ColumnOption = None,
     encoding: InputEncodingOption = None,
     judgements_encoding: JudgementsEncodingOption = None,
-    measure: common.MeasureOption = None,
-    function_weight: common.FunctionWeightOption = None,
-    search: common.SearchOption = None,
-    filter: common.FilterOption = None,
-    max_missing: common.MaxMissingOption = None,
-    min_common: common.MinCommonOption = None,
 ) -> None:
     """Measure how many inputs get a substitute and, with judgements, how many of those are right."""
-    from iikae.evaluation.retrieval import retrieval_report
-    from iikae.retriever import Retriever, Settings
-
-    settings = Settings.of(
-        preset,
-        measure=measure,
-        function_weight=function_weight,
-        search=search,
-        filter=filter,
-        max_missing=max_missing,
-        min_common=min_common,
-    )
     with Retriever(store, settings, tag or (), workers=None) as retriever:
         inputs = _inputs(input, retriever, source_column, encoding, sample, seed)
         show_report(_judged(retrieval_report, retriever, inputs, judgements, to_judge, judgements_encoding), json, html)
@@ -173,19 +150,14 @@ def grid(
     judgements_encoding: JudgementsEncodingOption = None,
 ) -> None:
     """Repeat Shimohata et al.'s Table 1 and Figures 2 to 4, from your judgements."""
-    from iikae.evaluation.grid import grid_report
-    from iikae.retriever import Retriever
-
     with Retriever(store, tags=tag or ()) as retriever:
         inputs = _inputs(input, retriever, source_column, encoding, sample, seed)
         show_report(_judged(grid_report, retriever, inputs, judgements, to_judge, judgements_encoding), json, html)
 
 
 def _inputs(
-    path: str, retriever: "Retriever", column: str | None, encoding: str | None, size: int | None, seed: int
-) -> "Inputs":
-    from iikae.evaluation.inputs import read_inputs
-    from iikae.indexer.readers import ReadOptions
+    path: str, retriever: Retriever, column: str | None, encoding: str | None, size: int | None, seed: int
+) -> Inputs:
 
     options = ReadOptions(encoding=encoding, source_column=column)
     inputs = read_inputs(path, retriever.language.code, options, size, seed)
@@ -195,14 +167,13 @@ def _inputs(
 
 
 def _judged(
-    experiment: Callable[["Retriever", "Inputs", "Judgements"], "Report"],
-    retriever: "Retriever",
-    inputs: "Inputs",
+    experiment: Callable[[Retriever, Inputs, Judgements], Report],
+    retriever: Retriever,
+    inputs: Inputs,
     files: list[str] | None,
     to_judge: Path | None,
     encoding: str | None,
-) -> "Report":
-    from iikae.evaluation.judgements import Judgements, write_unjudged
+) -> Report:
 
     judgements = Judgements(files or (), encoding)
     report = experiment(retriever, inputs, judgements)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from iikae.commands.common import EncodingOption, InputOption, JsonOption, SentencesArgument, sentences_from
+from iikae.commands.common import EncodingOption, InputOption, JsonOption, SentencesArgument
+from iikae.commands.inputs import sentences_from
 from iikae.commands.output import print_json, print_line, printable, warn
 from iikae.smt.features import DEFAULT_FEATURES, features_name, parse_features
 
