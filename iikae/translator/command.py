@@ -20,6 +20,7 @@ _SHORT_CODES |= {"spa": "es", "por": "pt", "glg": "gl", "epo": "eo", "swe": "sv"
 
 class CommandEngine(OutsideEngine):
     def __init__(self, command: str, options: EngineOptions) -> None:
+        super().__init__(options)
         try:
             self._arguments = shlex.split(command)
         except ValueError as error:
@@ -29,7 +30,6 @@ class CommandEngine(OutsideEngine):
         self._languages = _apertium_pair(self._arguments)
         self.name = f"command:{self._arguments[0]}"
         self.batch_size = self.request_size = options.batch_size or 500
-        self._timeout = options.timeout
 
     def source_language(self) -> str | None:
         return self._languages[0] if self._languages else None
@@ -40,7 +40,7 @@ class CommandEngine(OutsideEngine):
     def fingerprint(self) -> str:
         return repr((os.getcwd(), self._arguments))
 
-    def _request(self, texts: Sequence[str], task: Task) -> list[str | None]:
+    def _request(self, texts: Sequence[str], task: Task, context: str) -> list[str | None]:
         # Blank lines keep Apertium from moving words between sentences. They also show when a lost line
         # and an extra one have cancelled out in the count.
         lines = self._run("\n\n".join(" ".join(text.splitlines()) for text in texts) + "\n")

@@ -39,6 +39,7 @@ class Engine(ABC):
     batch_size = 256  # How many sentences are worth one call of `translate`.
     hard_below = 0.5  # A translation with less confidence than this is doubtful.
     uses_context = False  # Only if this is set does `translate` get `contexts`.
+    multilingual = False  # It is told the languages of each task, and obeys them.
 
     @abstractmethod
     def translate(self, texts: Sequence[str], task: Task, contexts: Sequence[str] | None = None) -> Replies:

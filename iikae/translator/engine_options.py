@@ -16,6 +16,7 @@ class EngineOptions:
     model: str | None = None  # For `openai:`.
     examples: int = 0  # For `openai:`: how many of the nearest pairs in `store` go into each prompt.
     store: StoreLike | None = None
+    patience: float = 3700.0  # The longest wait for a rate limit, in seconds: an hourly limit is waited out.
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout <= 86_400:

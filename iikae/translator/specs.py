@@ -27,7 +27,7 @@ def open_engine(spec: EngineLike, options: EngineOptions | None = None) -> Engin
     if options.examples and kind != "openai":
         raise UsageError("--examples works only with an openai: engine")
     # The engines that are imported here need an extra, or httpx, which is slow to import.
-    match kind if where.strip() else None:
+    match kind if where.strip() or kind == "deepl" else None:
         case "ebmt":
             return ExampleEngine(where)
         case "command":
@@ -39,6 +39,11 @@ def open_engine(spec: EngineLike, options: EngineOptions | None = None) -> Engin
                 from iikae.translator.phrase_based import PhraseEngine
 
                 return PhraseEngine(where)
+        case "deepl":
+            with needs_extra("deepl"):
+                from iikae.translator.deepl_engine import DeepLEngine
+
+                return DeepLEngine(where, options)
         case "libretranslate":
             from iikae.translator.libretranslate import LibreTranslateEngine
 

@@ -1,34 +1,24 @@
 """What engines behind an HTTP API share."""
 
-import os
 from typing import Any
 
 import httpx
 
 from iikae.errors import EngineError, UsageError
-from iikae.translator.engine import Task
 from iikae.translator.engine_options import EngineOptions
-from iikae.translator.outside import BadReply, Fault, OutsideEngine
+from iikae.translator.outside import Fault, KeyedEngine
 
 _CONNECT_TIMEOUT = 5.0
 
 
-class WebEngine(OutsideEngine):
+class WebEngine(KeyedEngine):
     kind: str
-    key_variable: str
 
     def __init__(self, url: str, options: EngineOptions) -> None:
-        try:
-            self._url = httpx.URL(url.strip())
-        except httpx.InvalidURL:
-            self._url = httpx.URL()
-        if self._url.scheme not in ("http", "https") or not self._url.host:
-            raise UsageError(f"{self.kind}: needs a URL such as http://localhost:5000")
+        super().__init__(options)
+        self._url = checked_url(url, self.kind)
         self.name = f"{self.kind}:{self._url.scheme}://{self._url.netloc.decode()}"
-        self._key = os.environ.get(self.key_variable, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise UsageError(f"{self.key_variable} holds a character that cannot be part of a key")
-        self._timeout = options.timeout
+        self._secrets += [self._url.password, *self._url.params.values()]
         timeout = httpx.Timeout(options.timeout, connect=min(options.timeout, _CONNECT_TIMEOUT))
         # A redirect would hand the key and the text to whoever it names.
         self._client = httpx.Client(timeout=timeout, follow_redirects=False)
@@ -39,14 +29,10 @@ class WebEngine(OutsideEngine):
     def close(self) -> None:
         self._client.close()
 
-    def _target(self, task: Task) -> str:
-        if task.target is None:
-            raise UsageError(f"{self.name} needs to know the target language; give --to")
-        return task.target
-
-    def _post(self, path: str, body: dict[str, Any], headers: dict[str, str] | None = None) -> Any:
+    def _call(self, path: str, body: dict[str, Any] | None = None) -> Any:
+        """The reply to a POST of the body, or to a GET if there is none."""
         try:
-            response = self._client.post(self._url.copy_with(path=path), json=body, headers=headers)
+            response = self._client.request("POST" if body else "GET", self._url.copy_with(path=path), json=body)
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise Fault(f"cannot be reached: {self._printable(str(error))}", passing=True) from None
         except httpx.TimeoutException:
@@ -67,30 +53,27 @@ class WebEngine(OutsideEngine):
         message = f"answered HTTP {status}: {self._printable(_error_message(response))}"
         if status in (401, 403):
             return EngineError(f"{self.name} {message} (the key is read from {self.key_variable})")
-        wait = response.headers.get("Retry-After", "")
-        passing = status in (408, 409, 429) or status >= 500
-        return Fault(message, passing=passing, wait=float(wait) if wait.replace(".", "", 1).isdecimal() else 0.0)
+        if status == 429 and "insufficient_quota" in response.text:  # OpenAI's spent credit, which no pause restores.
+            return EngineError(f"{self.name} {message}")
+        asked = response.headers.get("Retry-After", "")
+        wait = float(asked) if asked.replace(".", "", 1).isdecimal() else 0.0
+        return Fault(message, status=status, passing=status in (408, 409, 429) or status >= 500, wait=wait)
 
-    def _text(self, reply: object) -> str:
-        if not isinstance(reply, str) or not reply.strip():
-            raise BadReply("sent an empty translation")
-        if self._holds_secret(reply):
-            raise BadReply("sent the key back in place of a translation")
-        return reply.encode(errors="replace").decode()
 
-    def _holds_secret(self, text: str) -> bool:
-        return len(self._key) >= 12 and self._key in text  # Local servers take dummy keys such as "none".
-
-    def _printable(self, message: str) -> str:
-        """Servers quote a wrong key in their errors."""
-        for secret in (self._key, self._url.password, *self._url.params.values()):
-            message = message.replace(secret, "[hidden]") if secret else message
-        return " ".join("".join(c if c.isprintable() else " " for c in message[:300]).split())
+def checked_url(url: str, kind: str) -> httpx.URL:
+    try:
+        parsed = httpx.URL(url.strip())
+    except httpx.InvalidURL:
+        parsed = httpx.URL()
+    if parsed.scheme not in ("http", "https") or not parsed.host:
+        raise UsageError(f"{kind}: needs a URL such as http://localhost:5000")
+    return parsed
 
 
 def _error_message(response: httpx.Response) -> str:
     try:
-        error = response.json()["error"]
+        reply = response.json()
+        error = reply.get("error", reply)  # vLLM has long put the message at the top.
         return str(error["message"] if isinstance(error, dict) else error)
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, AttributeError):
         return response.reason_phrase

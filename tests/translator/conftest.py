@@ -4,6 +4,7 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -23,7 +24,7 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.setattr(outside, "FIRST_WAIT", 0.001)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    for name in ("OPENAI_API_KEY", "OPENAI_MODEL", "LIBRETRANSLATE_API_KEY", "IIKAE_ENGINE"):
+    for name in ("OPENAI_API_KEY", "OPENAI_MODEL", "LIBRETRANSLATE_API_KEY", "DEEPL_AUTH_KEY", "IIKAE_ENGINE"):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -62,7 +63,8 @@ def web():
     def start(answer):
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                body = json.loads(sent) if sent.startswith(b"{") else dict(parse_qsl(sent.decode()))
                 request = Request(self.path, dict(self.headers), body)
                 server.requests.append(request)
                 reply = answer(request)
@@ -73,6 +75,8 @@ def web():
                     self.send_header(name, str(value))
                 self.end_headers()
                 self.wfile.write(data)
+
+            do_GET = do_POST
 
             def log_message(self, *details):
                 pass
