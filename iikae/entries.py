@@ -59,6 +59,42 @@ class Entry(NamedTuple):
         others = (Translation(self.text, own), *[each for each in self.translations if each.language != language])
         return self._replace(text=text, translations=others, language="" if language == first else language)
 
+    def to_json(self) -> dict[str, Any]:
+        """All but its id and line, and but the later fields where they are empty."""
+        fields: dict[str, Any] = {
+            "text": self.text,
+            "language": self.language,
+            "translations": [{"text": text, "language": language} for text, language in self.translations],
+            "tags": list(self.tags),
+            "source": self.source,
+            "rank": self.rank,
+            "repeats": self.repeats,
+        }
+        if self.context:
+            fields["context"] = self.context
+        if self.provenance:
+            fields["provenance"] = dict(self.provenance)
+        if self.preferred:
+            fields["preferred"] = [list(pair) for pair in self.preferred]
+        return fields
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Entry":
+        """The reverse of `to_json`. It does not check the values' types."""
+        return cls(
+            fields["text"],
+            tuple([Translation(each["text"], each.get("language")) for each in fields.get("translations", ())]),
+            tuple(fields.get("tags", ())),
+            fields.get("source", ""),
+            0,
+            fields.get("context", ""),
+            tuple(fields.get("provenance", {}).items()),
+            fields.get("rank", 0),
+            fields.get("repeats", 1),
+            tuple([(text, rank) for text, rank in fields.get("preferred", ())]),
+            fields.get("language", ""),
+        )
+
 
 class Description(NamedTuple):
     """What a JSON Lines export says about the store that it came from."""
