@@ -7,10 +7,11 @@ PLACEHOLDER = re.compile(
       | (?<!\d)%[-+#0]*\d*(?:\.\d+)?l{0,2}[sdifuxXrcgeo@]         # %s, %.2f, but not 50%off
       | (?<!\d)%\d(?!\d)                                          # %1
       | [$%]?\{\{?\ ?[\w.:!,<>#+-]*\ ?\}\}?                       # {}, {0}, {name}, {{ name }}, ${name}
+      | \[X\d+X\]                                                 # Weblate's masks
     """,
     re.VERBOSE,
 )
 
 
 def placeholders(text: str) -> list[str]:
-    return sorted(PLACEHOLDER.findall(text)) if "%" in text or "{" in text else []
+    return sorted(PLACEHOLDER.findall(text)) if "%" in text or "{" in text or "[X" in text else []
