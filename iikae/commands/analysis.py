@@ -1,97 +1,133 @@
-"""`iikae analyze` and `iikae compare`, which need no store."""
+"""`iikae tidy`, `iikae analyze` and `iikae compare`, which need no store."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import typer
 
 from iikae.commands import common
-from iikae.commands.lexicon import ProtectedOption, SynonymsOption, UserDictOption, amended
-from iikae.commands.output import flush, print_json, print_line, print_table, printable
+from iikae.commands.groups import with_options
+from iikae.commands.inputs import bursts_from
+from iikae.commands.lexicon import PackOption, ProtectedOption, SynonymsOption, UserDictOption, amended
+from iikae.commands.method import method
+from iikae.commands.output import flush, print_json, print_line, print_table, printable, warn
 from iikae.commands.retrieve import marked
 from iikae.errors import SentenceError, UsageError
+from iikae.indexer.readers import read_table
 from iikae.language import DEFAULT_LANGUAGE, Language, Lexicon, load_language
+from iikae.retriever import Settings, compare_many
+from iikae.retriever.results import Comparison, shown_score
+from iikae.stores import open_store
 
 LikeStoreOption = Annotated[
-    str | None, typer.Option("--store", metavar="STORE", help="Use this store's language, synonyms and terms.")
+    str | None, typer.Option("--store", metavar="STORE", help="Use this store's language, words and packs.")
 ]
+TraceOption = Annotated[bool, typer.Option("--trace", help="Also show the plain form and each rule that fired.")]
 
 
-def analyze(
-    sentences: common.SentencesArgument = None,
-    input: common.InputOption = None,
+def chosen_language(
     lang: common.LangOption = None,
     store: LikeStoreOption = None,
-    json: common.JsonOption = False,
-    encoding: common.EncodingOption = None,
     synonyms: SynonymsOption = None,
     protected: ProtectedOption = None,
     user_dict: UserDictOption = None,
+    pack: PackOption = None,
+) -> Language:
+    lexicon = Lexicon()
+    if store is not None:
+        with open_store(store) as opened, opened.read() as snapshot:
+            lang, lexicon = lang or snapshot.manifest.language, snapshot.manifest.lexicon
+    return load_language(lang or DEFAULT_LANGUAGE, amended(lexicon, synonyms, protected, user_dict, pack))
+
+
+@with_options(language=chosen_language)
+def tidy(
+    language: Language,
+    sentences: common.SentencesArgument = None,
+    input: common.InputOption = None,
+    json: common.JsonOption = False,
+    encoding: common.EncodingOption = None,
+) -> None:
+    """A pipe filter: print each line without its noise, with capitals and final marks."""
+    for burst in bursts_from(sentences, input, encoding):
+        for text in burst:
+            try:
+                answer = {"input": text, "tidied": language.tidy(text)}
+            except SentenceError as error:
+                answer = {"input": text, "tidied": text, "reason": str(error)}
+                warn(f"left as it is: {error}")
+            if json:
+                print_json(answer)
+            else:
+                print_line(answer["tidied"])
+        flush()
+
+
+@with_options(language=chosen_language)
+def analyze(
+    language: Language,
+    sentences: common.SentencesArgument = None,
+    input: common.InputOption = None,
+    trace: TraceOption = False,
+    json: common.JsonOption = False,
+    encoding: common.EncodingOption = None,
 ) -> None:
     """Show the words that the similarity measures see. A star marks a content word."""
-    language = _language(lang, store, synonyms, protected, user_dict)
-    for burst in common.bursts_from(sentences, input, encoding):
+    for burst in bursts_from(sentences, input, encoding):
         for text in burst:
             try:
                 sentence = language.analyze(text)
             except SentenceError as error:
                 if json:
-                    print_json({"text": text, "words": [], "reason": str(error)})
+                    print_json({"text": text, "words": [], "slots": [], "clauses": [], "reason": str(error)})
                 else:
                     print_line(f"refused: {error}")
+                continue
+            if json:
+                print_json(sentence.to_json() | ({"trace": _trace(text, language)} if trace else {}))
             else:
-                if json:
-                    print_json(sentence.to_json())
-                else:
-                    print_line(printable(" ".join(sentence.terms)))
+                print_line(printable(" ".join(sentence.terms)))
+                if trace:
+                    _print_trace(text, language)
         flush()
 
 
+@with_options(language=chosen_language, settings=method)
 def compare(
+    language: Language,
+    settings: Settings,
     pair: Annotated[list[str] | None, typer.Argument(metavar="[INPUT CANDIDATE]", show_default=False)] = None,
     input: Annotated[
         str | None, typer.Option(metavar="FILE", help="A table with columns `input` and `candidate`.")
     ] = None,
-    lang: common.LangOption = None,
-    preset: common.PresetOption = "safe",
-    store: LikeStoreOption = None,
+    trace: TraceOption = False,
     json: common.JsonOption = False,
     encoding: common.EncodingOption = None,
-    measure: common.MeasureOption = None,
-    function_weight: common.FunctionWeightOption = None,
-    search: common.SearchOption = None,
-    filter: common.FilterOption = None,
-    max_missing: common.MaxMissingOption = None,
-    min_common: common.MinCommonOption = None,
-    synonyms: SynonymsOption = None,
-    protected: ProtectedOption = None,
-    user_dict: UserDictOption = None,
 ) -> None:
     """Give the score and the verdict that `retrieve` would give a candidate."""
-    from iikae.retriever import Settings, compare_many
-    from iikae.retriever.results import shown_score
-
     if len(pair or ()) != (2 if input is None else 0):
         raise UsageError("give an input and a candidate, or --input PAIRS.tsv")
-    settings = Settings.of(
-        preset,
-        measure=measure,
-        function_weight=function_weight,
-        search=search,
-        filter=filter,
-        max_missing=max_missing,
-        min_common=min_common,
-    )
     pairs: Any = [pair]
     if input is not None:
-        from iikae.indexer.readers import read_table
-
         table = read_table(input, ("input", "candidate"), encoding=encoding)
         pairs = ((row.cells["input"], row.cells["candidate"]) for row in table)
-    comparisons = compare_many(pairs, _language(lang, store, synonyms, protected, user_dict), settings)
-    if json:
-        for comparison in comparisons:
-            print_json(comparison.to_json())
+    comparisons = compare_many(pairs, language, settings)
+    if not (json or trace):
+        _print_verdicts(comparisons)
         return
+    for comparison in comparisons:
+        sides = {"input": comparison.input, "candidate": comparison.candidate}
+        if json:
+            traces = {"trace": {side: _trace(text, language) for side, text in sides.items()}} if trace else {}
+            print_json(comparison.to_json() | traces)
+            continue
+        _print_verdicts([comparison])
+        for side, text in sides.items():
+            print_line(f"{side}: {printable(text)}")
+            _print_trace(text, language)
+
+
+def _print_verdicts(comparisons: Iterable[Comparison]) -> None:
     rows = (
         (
             f"{shown_score(each.score, 2):.2f}",
@@ -104,11 +140,22 @@ def compare(
     print_table(("score", "input", "candidate", "verdict"), rows)
 
 
-def _language(lang: str | None, store: str | None, *word_files: str | None) -> Language:
-    lexicon = Lexicon()
-    if store is not None:
-        from iikae.stores import open_store
+def _trace(text: str, language: Language) -> dict[str, Any]:
+    try:
+        language.analyze(text)
+    except SentenceError:
+        return {"steps": [], "plain": [], "notes": []}  # The result already gives the reason.
+    line = language.trace(text)
+    steps = [
+        {"rule": rule, "before": list(before), "after": list(after), "start": start, "end": end}
+        for rule, before, after, (start, end) in line.steps
+    ]
+    return {"steps": steps, "plain": line.symbols, "notes": line.notes}
 
-        with open_store(store) as opened, opened.read() as snapshot:
-            lang, lexicon = lang or snapshot.manifest.language, snapshot.manifest.lexicon
-    return load_language(lang or DEFAULT_LANGUAGE, amended(lexicon, *word_files))
+
+def _print_trace(text: str, language: Language) -> None:
+    trace = _trace(text, language)
+    for step in trace["steps"]:
+        before, after = (" ".join(step[side]) or "-" for side in ("before", "after"))
+        print_line(printable(f"  {step['rule']}: {before} -> {after}"))
+    print_line(printable(f"  plain form: {' '.join(trace['plain'] + trace['notes'])}"))

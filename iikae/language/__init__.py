@@ -1,21 +1,10 @@
 """Text to analysed sentence. All that is particular to a language lives in that language's package."""
 
-from functools import lru_cache
-from importlib import import_module
-
 from iikae.errors import UsageError
-from iikae.language.base import (
-    CONTENT_MARK,
-    Difference,
-    Language,
-    Lexicon,
-    Meaning,
-    Sentence,
-    Slot,
-    Word,
-    content_terms,
-)
+from iikae.language import codes
+from iikae.language.base import Language, shared
 from iikae.language.rules import Pack
+from iikae.language.sentence import CONTENT_MARK, Difference, Lexicon, Meaning, Sentence, Slot, Word, content_terms
 
 __all__ = [
     "CONTENT_MARK",
@@ -29,16 +18,28 @@ __all__ = [
     "Word",
     "content_terms",
     "load_language",
+    "tidy",
 ]
 
 DEFAULT_LANGUAGE = "ja"
-LANGUAGES = {"ja": "Japanese", "en": "English"}  # Each is the class of that name in the package of that name.
+LANGUAGES = {"ja": "Japanese", "en": "English"}
 
 
-@lru_cache(maxsize=8)
 def load_language(code: str, lexicon: Lexicon = Lexicon()) -> Language:  # noqa: B008 (frozen)
-    name = LANGUAGES.get(code.lower())
-    if name is None:
-        raise UsageError(f"unknown language {code!r}; choose from {', '.join(LANGUAGES)}")
-    language: Language = getattr(import_module(f"{__name__}.{name.lower()}"), name)(lexicon)
-    return language
+    """Japanese and English each load a dictionary, so neither is imported until it is asked for."""
+    if not codes.is_code(code):
+        raise UsageError(f"unknown language {code!r}; give a code such as ja, en, de or zh-Hant")
+    if codes.covers(code, "ja"):
+        from iikae.language.japanese import Japanese
+
+        return shared(Japanese, "ja", lexicon)
+    if codes.covers(code, "en"):
+        from iikae.language.english import English
+
+        return shared(English, "en", lexicon)
+    return shared(Language, codes.normalise(code), lexicon)
+
+
+def tidy(text: str, lang: str | Language = DEFAULT_LANGUAGE) -> str:
+    """The text without its noise, with capitals and final marks. To use a lexicon, pass a Language."""
+    return (load_language(lang) if isinstance(lang, str) else lang).tidy(text)

@@ -50,7 +50,7 @@ def _likely(language: str, region: str = "") -> _Parts:
 
 def is_code(code: str) -> bool:
     """Whether it has the shape of a language code."""
-    return bool(_CODE.fullmatch(_parts(code).language))
+    return bool(re.fullmatch("[a-z]{2,3}", primary(code)))
 
 
 def primary(code: str) -> str:

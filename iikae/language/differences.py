@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from iikae.language.base import Difference
+from iikae.language.sentence import Difference
 
 # In the order in which they are worth reporting when several apply.
 KINDS = {

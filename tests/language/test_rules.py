@@ -1,6 +1,5 @@
 """Every built-in rule does what its examples say, and has no pattern line that they do not need."""
 
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -9,22 +8,16 @@ import iikae.language
 from iikae.language import Lexicon, Pack, load_language
 from iikae.language.rules import Phase
 
-FOLDERS = {"ja": "japanese", "en": "english"}
+FOLDERS = {"ja": "japanese", "en": "english", "": "default"}
 FILES = [
-    pytest.param(code, path, id=f"{code}-{path.stem}")
+    pytest.param(code or path.stem, path, id=f"{code or folder}-{path.stem}")
     for code, folder in FOLDERS.items()
     for path in sorted(Path(iikae.language.__file__).with_name(folder).glob("*/*.rules"))
 ]
 
 
-@cache
-def language_with(code, packs):
-    """Not the shared one, as patterns get switched off in it."""
-    return type(load_language(code))(Lexicon(packs=packs))
-
-
 def language_and_rules(code, path):
-    language = language_with(code, (Pack(path.stem),) if path.parent.name == "packs" else ())
+    language = load_language(code, Lexicon(packs=(Pack(path.stem),) if path.parent.name == "packs" else ()))
     return language, [rule for rule in language.book.rules.values() if rule.file == path.name]
 
 

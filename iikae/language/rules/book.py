@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from iikae.errors import CorpusError, UsageError
+from iikae.language.codes import covers, primary
 from iikae.language.rules.notation import Alphabet, Notation, NotationError
 from iikae.language.rules.phase import Phase, Rewrite
 
@@ -14,7 +15,7 @@ MAIN_PHASE = "wording"  # Every language has it, and a file's rules go there unt
 
 EXAMPLE_KINDS = ("same", "one-way", "different", "tidy", "terms")
 _LANGUAGES = Path(__file__).parent.parent
-_FOR_LANGUAGE = re.compile(r"^language: *(\S+)", re.MULTILINE)
+_FOR_LANGUAGE = re.compile(r"^ *language: *(\S+)", re.MULTILINE)
 
 
 class Pack(NamedTuple):
@@ -58,7 +59,7 @@ class RuleBook:
     ) -> None:
         self.rules: dict[str, Rule] = {}
         self._notation, self._phase_names = Notation(alphabet), tuple(phases)
-        files = [(name, text.splitlines()) for name, text in _files(code, folder, packs)]
+        files = [(name, text.splitlines()) for name, text in _files(folder, packs) if _serves(text, code)]
         for name, lines in files:  # Sets come first, so that a pack's additions reach every rule.
             self._read_sets(name, lines)
         for name, lines in files:
@@ -135,15 +136,26 @@ def _example(kind: str, text: str, number: int) -> Example:
     return Example(kind, sides[0].strip(), sides[1].strip(), number)
 
 
-def _files(code: str, folder: Path | None, packs: Iterable[Pack]) -> Iterator[tuple[str, str]]:
-    """Each one's name and text. A store's packs serve all its sides, so those for other languages are passed over."""
+def _files(folder: Path | None, packs: Iterable[Pack]) -> Iterator[tuple[str, str]]:
+    """Each one's name and text."""
     for path in sorted(folder.glob("rules/*.rules")) if folder else ():
         yield path.name, path.read_text(encoding="utf-8")
     for name, text in packs:
         if text:
-            if (stated := _FOR_LANGUAGE.search(text)) is None or stated[1].lower() in (code, code.partition("-")[0]):
-                yield name, text
+            yield name, text
         elif name not in built_in_packs():
             raise UsageError(f"there is no pack {name}; give a file, or one of: {', '.join(built_in_packs())}")
         elif folder and (path := folder / "packs" / f"{name}.rules").exists():
             yield path.name, path.read_text(encoding="utf-8")
+
+
+def stated_language(text: str) -> str | None:
+    """What a file's `language:` line says."""
+    found = _FOR_LANGUAGE.search(text)
+    return found[1] if found else None
+
+
+def _serves(text: str, code: str) -> bool:
+    """A store's packs go to all its sides, so each side passes over those for other languages."""
+    stated = stated_language(text)
+    return stated is None or stated.lower() == primary(code) or covers(stated, code)
