@@ -84,11 +84,11 @@ def analyze(
                     print_line(f"refused: {error}")
                 continue
             if json:
-                print_json(sentence.to_json() | ({"trace": _trace(text, language)} if trace else {}))
+                print_json(sentence.to_json() | ({"trace": trace_json(text, language)} if trace else {}))
             else:
                 print_line(printable(" ".join(sentence.terms)))
                 if trace:
-                    _print_trace(text, language)
+                    print_trace(text, language)
         flush()
 
 
@@ -118,13 +118,13 @@ def compare(
     for comparison in comparisons:
         sides = {"input": comparison.input, "candidate": comparison.candidate}
         if json:
-            traces = {"trace": {side: _trace(text, language) for side, text in sides.items()}} if trace else {}
+            traces = {"trace": {side: trace_json(text, language) for side, text in sides.items()}} if trace else {}
             print_json(comparison.to_json() | traces)
             continue
         _print_verdicts([comparison])
         for side, text in sides.items():
             print_line(f"{side}: {printable(text)}")
-            _print_trace(text, language)
+            print_trace(text, language)
 
 
 def _print_verdicts(comparisons: Iterable[Comparison]) -> None:
@@ -140,7 +140,7 @@ def _print_verdicts(comparisons: Iterable[Comparison]) -> None:
     print_table(("score", "input", "candidate", "verdict"), rows)
 
 
-def _trace(text: str, language: Language) -> dict[str, Any]:
+def trace_json(text: str, language: Language) -> dict[str, Any]:
     try:
         language.analyze(text)
     except SentenceError:
@@ -153,8 +153,8 @@ def _trace(text: str, language: Language) -> dict[str, Any]:
     return {"steps": steps, "plain": line.symbols, "notes": line.notes}
 
 
-def _print_trace(text: str, language: Language) -> None:
-    trace = _trace(text, language)
+def print_trace(text: str, language: Language) -> None:
+    trace = trace_json(text, language)
     for step in trace["steps"]:
         before, after = (" ".join(step[side]) or "-" for side in ("before", "after"))
         print_line(printable(f"  {step['rule']}: {before} -> {after}"))
