@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from iikae.language.line import Span
 
 _COMMAS = ",、，"
+_SPACES = " \t\u00a0\u202f\u3000"
 _CLOSING = f"{_COMMAS}.?!;:。？！)]）」"
 _FIRST_WORD = re.compile(r"""[\s"'“‘„«(¿¡]*([^\W\d_]+)(?![\w@/\\]|[.:]\S)""")
 
@@ -17,21 +18,21 @@ def edited(text: str, noise: Iterable[Span], changes: Iterable[tuple[Span, str]]
         for piece in (text[done:start], new):
             if piece:
                 result = _mended(result, piece) if cut else result + piece
-                cut = cut and not piece.strip(f"{_COMMAS} ")
+                cut = cut and not piece.strip(_COMMAS + _SPACES)
         cut = cut or (not new and end > start)
         done = max(done, end)
-    return result.rstrip(f"{_COMMAS} ") if cut else result
+    return result.rstrip(_COMMAS + _SPACES) if cut else result
 
 
 def _mended(before: str, after: str) -> str:
     """Joins what stood on either side of a cut, with no doubled space or stranded comma."""
     if not before:
-        return after.lstrip(f"{_COMMAS} ")
+        return after.lstrip(_COMMAS + _SPACES)
     if before.rstrip().endswith(tuple(".?!。？！")) and after.lstrip().startswith(tuple(_COMMAS)):
         after = after.lstrip()[1:]
     if after.lstrip().startswith(tuple(_CLOSING)):
-        return before.rstrip(f"{_COMMAS} ") + after.lstrip()
-    return before + after.lstrip(" ") if before.endswith((" ", "　")) else before + after
+        return before.rstrip(_COMMAS + _SPACES) + after.lstrip()
+    return before + after.lstrip(_SPACES) if before[-1] in _SPACES else before + after
 
 
 def capitalized(sentence: str) -> str:

@@ -15,6 +15,7 @@ MAIN_PHASE = "wording"  # Every language has it, and a file's rules go there unt
 
 EXAMPLE_KINDS = ("same", "one-way", "different", "tidy", "terms")
 _LANGUAGES = Path(__file__).parent.parent
+_SIDES = re.compile(r"\s\|\s")
 _FOR_LANGUAGE = re.compile(r"^ *language: *(\S+)", re.MULTILINE)
 
 
@@ -57,9 +58,9 @@ class RuleBook:
         phases: Iterable[str] = (MAIN_PHASE,),
         packs: Iterable[Pack] = (),
     ) -> None:
-        self.rules: dict[str, Rule] = {}
+        self.rules: dict[tuple[str, str], Rule] = {}  # By file and name, so that a pack never clashes with a release.
         self._notation, self._phase_names = Notation(alphabet), tuple(phases)
-        files = [(name, text.splitlines()) for name, text in _files(folder, packs) if _serves(text, code)]
+        files = [(name, text.split("\n")) for name, text in _files(folder, packs) if _serves(text, code)]
         for name, lines in files:  # Sets come first, so that a pack's additions reach every rule.
             self._read_sets(name, lines)
         for name, lines in files:
@@ -118,8 +119,8 @@ class RuleBook:
     def _new_rule(self, rule: Rule) -> Rule:
         if len(rule.name.split()) != 1:
             raise NotationError("a rule's name is one word, such as polite-request")
-        if (first := self.rules.setdefault(rule.name, rule)) is not rule:
-            raise NotationError(f"{first.file}:{first.line} already has a rule {rule.name}")
+        if (first := self.rules.setdefault((rule.file, rule.name), rule)) is not rule:
+            raise NotationError(f"line {first.line} already has a rule {rule.name}")
         return rule
 
     def _add_patterns(self, rule: Rule, line: str, number: int) -> None:
@@ -130,7 +131,7 @@ class RuleBook:
 
 
 def _example(kind: str, text: str, number: int) -> Example:
-    sides = text.split(" | ")
+    sides = _SIDES.split(text)
     if len(sides) != 2:
         raise NotationError("an example is `input | candidate`")
     return Example(kind, sides[0].strip(), sides[1].strip(), number)
