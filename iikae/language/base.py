@@ -23,6 +23,7 @@ __all__ = [
     "Slot",
     "Word",
     "check_characters",
+    "check_text",
     "content_terms",
     "shared",
 ]
@@ -37,7 +38,7 @@ def check_characters(text: str) -> None:
         raise SentenceError(f"the text holds U+{ord(found[0]):04X}, which is not a character of text")
 
 
-def _check(text: str) -> None:
+def check_text(text: str) -> None:
     if len(text) > MAX_SENTENCE_LENGTH:
         raise SentenceError(f"the text has {len(text):,} characters; the limit is {MAX_SENTENCE_LENGTH:,}")
     check_characters(text)
@@ -81,7 +82,7 @@ class Language:
 
     def analyze(self, text: str) -> Sentence:
         """Raises SentenceError for a text that cannot be analysed."""
-        _check(text)
+        check_text(text)
         return self._analyze(text)
 
     def analyze_all(self, texts: Iterable[str]) -> tuple[dict[str, Sentence], dict[str, str]]:
@@ -107,7 +108,7 @@ class Language:
 
     def tidy(self, text: str) -> str:
         """The text without its noise, with capitals and final marks, unless that might say something else."""
-        _check(text)
+        check_text(text)
         tidied = self._tidied(text)
         if tidied == text or not tidied.strip() or len(tidied) > MAX_SENTENCE_LENGTH:
             return text

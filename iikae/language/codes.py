@@ -143,7 +143,7 @@ def _english_names() -> dict[str, str]:
     from langcodes.registry_parser import parse_registry
 
     names = {}
-    for entry in parse_registry():
+    for entry in parse_registry():  # type: ignore[no-untyped-call]
         if len(entry.get("Subtag", "")) > 2:
             break  # The two-letter codes come first.
         if entry.get("Type") == "language" and "Deprecated" not in entry:
