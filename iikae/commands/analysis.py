@@ -1,6 +1,5 @@
-"""`iikae tidy`, `iikae analyze` and `iikae compare`, which need no store."""
+"""`iikae tidy` and `iikae analyze`, which need no store."""
 
-from collections.abc import Iterable
 from typing import Annotated, Any
 
 import typer
@@ -9,15 +8,9 @@ from iikae.commands import common
 from iikae.commands.groups import with_options
 from iikae.commands.inputs import bursts_from
 from iikae.commands.lexicon import PackOption, ProtectedOption, SynonymsOption, UserDictOption, amended
-from iikae.commands.method import method
-from iikae.commands.output import flush, print_json, print_line, print_table, printable, warn
-from iikae.commands.retrieve import marked
-from iikae.errors import SentenceError, UsageError
-from iikae.indexer.readers import read_table
+from iikae.commands.output import flush, print_json, print_line, printable, warn
+from iikae.errors import SentenceError
 from iikae.language import DEFAULT_LANGUAGE, Language, Lexicon, load_language
-from iikae.retriever import Settings, compare_many
-from iikae.retriever.results import Comparison, shown_score
-from iikae.stores import open_store
 
 LikeStoreOption = Annotated[
     str | None, typer.Option("--store", metavar="STORE", help="Use this store's language, words and packs.")
@@ -35,6 +28,8 @@ def chosen_language(
 ) -> Language:
     lexicon = Lexicon()
     if store is not None:
+        from iikae.stores import open_store  # It would double the time that `tidy` takes to start.
+
         with open_store(store) as opened, opened.read() as snapshot:
             lang, lexicon = lang or snapshot.manifest.language, snapshot.manifest.lexicon
     return load_language(lang or DEFAULT_LANGUAGE, amended(lexicon, synonyms, protected, user_dict, pack))
@@ -90,54 +85,6 @@ def analyze(
                 if trace:
                     print_trace(text, language)
         flush()
-
-
-@with_options(language=chosen_language, settings=method)
-def compare(
-    language: Language,
-    settings: Settings,
-    pair: Annotated[list[str] | None, typer.Argument(metavar="[INPUT CANDIDATE]", show_default=False)] = None,
-    input: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A table with columns `input` and `candidate`.")
-    ] = None,
-    trace: TraceOption = False,
-    json: common.JsonOption = False,
-    encoding: common.EncodingOption = None,
-) -> None:
-    """Give the score and the verdict that `retrieve` would give a candidate."""
-    if len(pair or ()) != (2 if input is None else 0):
-        raise UsageError("give an input and a candidate, or --input PAIRS.tsv")
-    pairs: Any = [pair]
-    if input is not None:
-        table = read_table(input, ("input", "candidate"), encoding=encoding)
-        pairs = ((row.cells["input"], row.cells["candidate"]) for row in table)
-    comparisons = compare_many(pairs, language, settings)
-    if not (json or trace):
-        _print_verdicts(comparisons)
-        return
-    for comparison in comparisons:
-        sides = {"input": comparison.input, "candidate": comparison.candidate}
-        if json:
-            traces = {"trace": {side: trace_json(text, language) for side, text in sides.items()}} if trace else {}
-            print_json(comparison.to_json() | traces)
-            continue
-        _print_verdicts([comparison])
-        for side, text in sides.items():
-            print_line(f"{side}: {printable(text)}")
-            print_trace(text, language)
-
-
-def _print_verdicts(comparisons: Iterable[Comparison]) -> None:
-    rows = (
-        (
-            f"{shown_score(each.score, 2):.2f}",
-            marked(diff := each.text_diff, "input"),
-            marked(diff, "candidate"),
-            f"{'accepted' if each.accepted else 'refused'}: {each.reason}",
-        )
-        for each in comparisons
-    )
-    print_table(("score", "input", "candidate", "verdict"), rows)
 
 
 def trace_json(text: str, language: Language) -> dict[str, Any]:
