@@ -131,11 +131,11 @@ def n_best(
 ) -> None:
     """List each sentence's best translations with their feature values, laid out as Moses does."""
     from iikae.parallel import batched
-    from iikae.smt.model import Model
+    from iikae.smt.loading import load_model
     from iikae.smt.moses_export import n_best_line
 
     texts = sentences_from(sentences, input, encoding)
-    loaded = Model.load(model)
+    loaded = load_model(model)
     lists = (
         each for batch in batched(texts, _BATCH) for each in zip(batch, loaded.n_best(batch, top, workers), strict=True)
     )
@@ -159,11 +159,11 @@ def export(
     encoding: EncodingOption = None,
 ) -> None:
     """Write the tables for these sentences, context features included, so that an unmodified Moses can decode them."""
-    from iikae.smt.model import Model
+    from iikae.smt.loading import load_model
     from iikae.smt.moses_export import export as write
 
     texts = list(sentences_from(sentences, input, encoding))
-    write(Model.load(model), texts, output)
+    write(load_model(model), texts, output)
     print_line(printable(f"{len(texts):,} sentences exported; in {output}, run: moses -f moses.ini < input.txt"))
 
 

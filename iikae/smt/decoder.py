@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from loky import cpu_count
 
 from iikae.errors import UsageError
 from iikae.smt.arrays import Array, Ragged, offsets
@@ -79,8 +80,6 @@ def decode(model: LanguageModel, options: Options, weights: Array, beam: Beam, c
 def in_threads(function: Callable[[Item], Output], items: Sequence[Item], workers: int | None) -> list[Output]:
     """`map`, for compiled work. None is a thread for each core."""
     if workers != 1 and len(items) > 1:
-        from loky import cpu_count
-
         pool = ThreadPoolExecutor(workers or cpu_count())
         try:
             return list(pool.map(function, items))

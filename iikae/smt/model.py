@@ -1,9 +1,7 @@
 """A phrase-based model: everything needed to translate."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -78,16 +76,6 @@ class Model:
     context: Context
     weights: Array
     beam: Beam
-
-    @staticmethod
-    def load(location: str | os.PathLike[str]) -> "Model":
-        """From the folder of `iikae smt train`, or a moses.ini, or the folder that holds one."""
-        from iikae.smt import folder, moses_import
-
-        path = Path(location)
-        if path.is_dir() and not (path / folder.MANIFEST).exists() and (path / "moses.ini").exists():
-            path /= "moses.ini"
-        return moses_import.load(path) if path.is_file() else folder.load(path)
 
     @property
     def source_language(self) -> str | None:

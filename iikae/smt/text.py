@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from sudachipy import Dictionary, SplitMode
+
 from iikae.errors import needs_extra
 from iikae.language.placeholders import PLACEHOLDER
 
@@ -134,8 +136,6 @@ def _detokenizer(language: str) -> Any:
 
 
 def _sudachi() -> Callable[[str], Iterable[str]]:
-    from sudachipy import Dictionary, SplitMode
-
     dictionary, local = Dictionary(), threading.local()
 
     def split(text: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from iikae.smt.model import Model
+from iikae.smt.loading import load_model
 from iikae.translator.engine import Engine, Output, Task
 
 
@@ -13,7 +13,7 @@ class PhraseEngine(Engine):
     def __init__(self, folder: str) -> None:
         self.name = f"smt:{folder}"
         self._folder = Path(folder)
-        self._model = Model.load(self._folder)
+        self._model = load_model(self._folder)
 
     def source_language(self) -> str | None:
         return self._model.source_language

@@ -9,7 +9,7 @@ import pytest
 
 from iikae.errors import EngineError
 from iikae.smt import folder as folders
-from iikae.smt.model import Model
+from iikae.smt.loading import load_model
 from iikae.smt.text import Tokenizer
 from tests.smt.grammar import entries, write_table
 
@@ -54,7 +54,7 @@ def test_train_then_translate_list_and_export(run, train, tmp_path):
     assert best["score"] == pytest.approx(sum(weights[name] * value for name, value in best["features"].items()))
 
     assert run("smt", "export", SENTENCE, "--model", folder, "--output", tmp_path / "moses").exit_code == 0
-    assert Model.load(tmp_path / "moses").translate(["0_0 0_1"])[0].text.lower() == "nadie pinta"
+    assert load_model(tmp_path / "moses").translate(["0_0 0_1"])[0].text.lower() == "nadie pinta"
 
 
 def test_bad_pairs_are_skipped_and_counted(train, pairs):
@@ -69,7 +69,7 @@ def test_placeholders_and_markup_come_from_the_input_alone(train, pairs, tmp_pat
     with pairs.open("a", encoding="utf-8") as file:
         file.write("".join(f"Ana sees {n} lamps.\tAna ve {n} lámparas %s.\n" for n in range(40)))
     train("--tune-size", 0)
-    model = Model.load(tmp_path / "model")
+    model = load_model(tmp_path / "model")
     assert not any("%s" in each.text for each in model.n_best(["Ana sees 3 lamps."], 50)[0])
     [result] = model.translate(['{{ who }} sees <a href="x y">Ana</a> at https://example.org/A_b.'])
     assert all(each in result.text for each in ("{{ who }}", '<a href="x y">', "</a>", "https://example.org/A_b"))
@@ -108,7 +108,7 @@ def test_a_few_japanese_pairs_make_an_untuned_model(run, tmp_path):
     (tmp_path / "few.tsv").write_text("ja\ten\n" + "".join(rows), "utf-8")
     trained = run("smt", "train", tmp_path / "few.tsv", "--model", tmp_path / "model")
     assert "not tuned" in trained.stdout
-    assert Model.load(tmp_path / "model").translate(["犬が好きです。"])[0].text == "I like dogs."
+    assert load_model(tmp_path / "model").translate(["犬が好きです。"])[0].text == "I like dogs."
 
 
 @pytest.mark.parametrize("step", ["numpy.save", "json.dump", "os.replace"])
@@ -120,10 +120,10 @@ def test_an_interrupted_run_leaves_the_earlier_model(model, trainer, saved, monk
         patch.setattr(step, interrupt)
         folders.save(trainer.untuned(()), saved, {})
     texts = [entry.text for entry in entries(10, seed=3, tagged=True)]
-    assert Model.load(saved).translate(texts) == model.translate(texts)
+    assert load_model(saved).translate(texts) == model.translate(texts)
     with folders.claimed(saved):
         folders.save(trainer.untuned(()), saved, {})
-    assert Model.load(saved).context.features == ()
+    assert load_model(saved).context.features == ()
     assert len(list(saved.glob("arrays-*"))) == 1
 
 
@@ -142,7 +142,7 @@ def test_a_damaged_or_foreign_model_is_refused(saved):
     original = manifest.read_text()
     manifest.write_text(original.replace('"format": 1', '"format": 2'))
     with pytest.raises(EngineError, match="has format 2"):
-        Model.load(saved)
+        load_model(saved)
     manifest.write_text(original)
     for damage in (
         lambda: np.save(array, np.load(array) + 1),
@@ -152,9 +152,9 @@ def test_a_damaged_or_foreign_model_is_refused(saved):
     ):
         damage()
         with pytest.raises(EngineError, match="damaged"):
-            Model.load(saved)
+            load_model(saved)
     with pytest.raises(EngineError, match="no model"):
-        Model.load(saved / "elsewhere")
+        load_model(saved / "elsewhere")
 
 
 def test_any_text_gets_one_result(model):

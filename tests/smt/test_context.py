@@ -14,7 +14,7 @@ from iikae.retriever.similarity import similarity
 from iikae.smt.arrays import Ragged, Vocabulary
 from iikae.smt.features import MEASURES, POOLINGS, features_name, parse_features
 from iikae.smt.igtree import IGTree, gain_ratio
-from iikae.smt.model import Model
+from iikae.smt.loading import load_model
 from iikae.smt.parsing import Parser, derived_tags
 from iikae.smt.similarity import FLOOR, MAX_SENTENCES, VOTE_POWER, Origins
 from iikae.smt.text import Tokenizer, folded
@@ -135,7 +135,7 @@ def test_a_model_with_parser_tags_trains_and_loads(pipeline, run, tmp_path):
     pairs, folder = write_table(tmp_path / "pairs.tsv", entries(150, seed=1)), tmp_path / "model"
     trained = run("smt", "train", pairs, "--lang", "en", "--model", folder, "--features", "role", "--parser", pipeline)
     assert trained.exit_code == 0, trained.stderr
-    model = Model.load(folder)
+    model = load_model(folder)
     assert [each.text for each in model.translate(["She buys the old chair.", ""])] == [
         "Ella compra la silla vieja.",
         "",

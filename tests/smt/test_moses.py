@@ -6,7 +6,7 @@ import kenlm
 import pytest
 
 from iikae.errors import CorpusError, EngineError
-from iikae.smt.model import Model
+from iikae.smt.loading import load_model
 from iikae.smt.moses_export import export
 from iikae.smt.moses_format import escape, unescape
 from tests.smt.grammar import entries
@@ -24,13 +24,13 @@ def exported(model, tmp_path_factory):
 def test_the_decoder_gives_moses_own_translations_and_scores(shared_data):
     folder = shared_data / "moses"
     truth = dict(re.findall(r"(\w+) ?= ?(.*?) *\n", (folder / "truth" / "results.txt").read_text("utf-8")))
-    results = Model.load(folder).translate((folder / "to-translate.txt").read_text("utf-8").splitlines())
+    results = load_model(folder).translate((folder / "to-translate.txt").read_text("utf-8").splitlines())
     assert [each.text for each in results] == [truth[f"TRANSLATION_{number}"] for number in range(1, 6)]
     assert [f"{each.score:.3f}" for each in results] == [truth[f"SCORE_{number}"] for number in range(1, 6)]
 
 
 def test_an_export_decodes_as_the_model_with_its_context_features_does(model, exported):
-    results = Model.load(exported / "moses.ini").translate((exported / "input.txt").read_text().splitlines())
+    results = load_model(exported / "moses.ini").translate((exported / "input.txt").read_text().splitlines())
     for theirs, ours in zip(results, model.translate(TEXTS), strict=True):
         assert theirs.score == pytest.approx(ours.score, abs=1e-3)
         assert theirs.text.replace(" ", "").lower() == ours.text.replace(" ", "").lower()
@@ -66,4 +66,4 @@ def test_a_model_that_would_be_misread_is_refused(exported, tmp_path, file, old,
     path = shutil.copytree(exported, tmp_path / "copy") / file
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     with pytest.raises(EngineError, match=message):
-        Model.load(path.parent)
+        load_model(path.parent)
