@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 EVERY_EXTRA := bench,deepl,dev,documents,evaluate,opensearch,parser,report,serve,smt
 DEMO := demo.iikae
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-peers lint bench
 
 demo: $(VENV)/.core
 	$(BIN)/iikae index examples/phrasebook.tsv --store $(DEMO) --replace
@@ -13,6 +13,10 @@ demo: $(VENV)/.core
 
 test: $(VENV)/.everything
 	$(BIN)/pytest $(ARGS)
+
+# Weblate, LibreTranslate and llama.cpp themselves. They take long to install.
+test-peers: $(VENV)/.everything
+	IIKAE_TEST_PEERS=1 $(BIN)/pytest tests/peers $(ARGS)
 
 lint: $(VENV)/.everything
 	$(BIN)/ruff check .
