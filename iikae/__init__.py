@@ -16,7 +16,7 @@ from iikae.errors import (
 if TYPE_CHECKING:
     from iikae.entries import Entry, Translation
     from iikae.indexer import ImportReport, Indexer, ReadOptions, StoreInfo
-    from iikae.language import Lexicon, load_language
+    from iikae.language import Lexicon, Pack, load_language, tidy
     from iikae.retriever import Comparison, Match, Result, Retriever, Settings, compare
     from iikae.translator import PreEditor, Translated
 else:
@@ -24,7 +24,7 @@ else:
     _HOMES = {
         "entries": ("Entry", "Translation"),
         "indexer": ("ImportReport", "Indexer", "ReadOptions", "StoreInfo"),
-        "language": ("Lexicon", "load_language"),
+        "language": ("Lexicon", "Pack", "load_language", "tidy"),
         "retriever": ("Comparison", "Match", "Result", "Retriever", "Settings", "compare"),
         "translator": ("PreEditor", "Translated"),
     }
@@ -48,6 +48,7 @@ __all__ = [
     "Indexer",
     "Lexicon",
     "Match",
+    "Pack",
     "PreEditor",
     "ReadOptions",
     "Result",
@@ -62,4 +63,5 @@ __all__ = [
     "UsageError",
     "compare",
     "load_language",
+    "tidy",
 ]

@@ -24,7 +24,7 @@ COMMANDS = {
     "gaps": "gaps",
     "tidy": "analysis",
     "analyze": "analysis",
-    "compare": "analysis",
+    "compare": "compare",
     "info": "store",
     "find": "store",
     "export": "store",

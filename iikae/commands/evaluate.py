@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from iikae.commands import common
+from iikae.commands.analysis import chosen_language
 from iikae.commands.evaluate_smt import smt
 from iikae.commands.evaluate_translation import pre_editing
 from iikae.commands.groups import with_options
-from iikae.commands.lexicon import ProtectedOption, SynonymsOption, UserDictOption, amended
 from iikae.commands.method import method
 from iikae.commands.output import warn
 from iikae.commands.reporting import HtmlOption, ReportJsonOption, show_report
@@ -22,7 +22,7 @@ from iikae.evaluation.judgements import COLUMNS, Judgements, check_new_table, re
 from iikae.evaluation.report import Report
 from iikae.evaluation.retrieval import retrieval_report
 from iikae.indexer.readers import ReadOptions
-from iikae.language import DEFAULT_LANGUAGE, Lexicon, load_language
+from iikae.language import Language
 from iikae.retriever import Retriever, Settings
 
 app = typer.Typer(help="Run the experiments on your own data.", no_args_is_help=True)
@@ -57,14 +57,11 @@ SeedOption = Annotated[int, typer.Option(help="Chooses the sample.")]
 
 
 @app.command()
-@with_options(settings=method)
+@with_options(language=chosen_language, settings=method)
 def pairs(
+    language: Language,
     settings: Settings,
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Columns: input, candidate, substitutable.")],
-    lang: common.LangOption = None,
-    store: Annotated[
-        str | None, typer.Option("--store", metavar="STORE", help="Use this store's language, synonyms and terms.")
-    ] = None,
     mistakes: Annotated[
         Path | None,
         typer.Option(metavar="FILE", callback=_new_table, help="Write the misjudged pairs to a new .tsv or .csv."),
@@ -72,18 +69,8 @@ def pairs(
     json: ReportJsonOption = False,
     html: HtmlOption = None,
     encoding: common.EncodingOption = None,
-    synonyms: SynonymsOption = None,
-    protected: ProtectedOption = None,
-    user_dict: UserDictOption = None,
 ) -> None:
     """Measure how many labelled pairs are accepted."""
-    lexicon = Lexicon()
-    if store is not None:
-        with Retriever(store) as retriever:
-            if lang and lang.lower() != retriever.language.code:
-                raise UsageError(f"the store's language is {retriever.language.code}, not {lang}")
-            lang, lexicon = retriever.language.code, retriever.language.lexicon
-    language = load_language(lang or DEFAULT_LANGUAGE, amended(lexicon, synonyms, protected, user_dict))
     distinct_names = len({Path(file).name for file in files}) == len(files)
     sources = {Path(file).name if distinct_names else file: list(read_pairs(file, encoding)) for file in files}
     for name, read in sources.items():
@@ -92,7 +79,7 @@ def pairs(
             raise CorpusError(f"{name} holds no labelled pair; put yes or no in the column substitutable")
         if unlabelled:
             warn(f"{name}: pairs left out for want of a label: {unlabelled:,}")
-        if lang is None and all(pair.input.isascii() for pair in read):
+        if language.code == "ja" and all(pair.input.isascii() for pair in read):
             raise UsageError(f"{name} holds no Japanese; give its language with --lang")
     outcomes = judge_pairs(sources, language, settings)
     if mistakes is not None:
