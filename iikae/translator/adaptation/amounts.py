@@ -1,0 +1,107 @@
+"""Carries over numbers, times of day and dates, by value and in the translation's own style."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import TypeVar
+
+from iikae.language import Language, Sentence, Slot, Word
+from iikae.language.grammar import Grammar, grammar_of
+from iikae.language.grammar.base import Patch, Time
+
+_Found = TypeVar("_Found")
+
+_VALUE = re.compile(r"\d{1,15}(?:\.\d{1,6})?")
+_CENTS = re.compile(r"[.,]\d\d$")
+
+
+class Amounts:
+    def __init__(self, language: Language, target: Grammar) -> None:
+        self._language, self._source, self._target = language, grammar_of(language.code), target
+
+    def clock(self, stored: Sentence, translation: str, new: Slot, old: Slot) -> list[Patch] | None:
+        time, before = Time.of(new.value), Time.of(old.value)
+        if time is None or before is None:
+            return None
+        alike = [slot for slot in stored.slots if (other := Time.of(slot.value)) and other.may_be(before)]
+        clock = only(clock for clock in self._target.clocks(translation) if clock.time.may_be(before))
+        if clock is None or len(alike) != 1:
+            return None
+        # A word such as "evening" holds for the new time only if the input says it too, or the times are close.
+        is_close = time.period is not None and time.period == before.period
+        rest = translation[: clock.start] + translation[clock.end :]
+        if not is_close and (self._target.day_parts is None or self._target.day_parts.search(rest)):
+            said = self._source.day_parts and self._source.day_parts.search(_without(stored.text, old))
+            if not said:
+                return None
+        return self._target.retime(translation, clock, time)
+
+    def words(self, stored: Sentence, translation: str, new: Slot, old: Slot) -> list[Patch] | None:
+        """For slots that differ only in numbers and in the names of days and months, and not in a unit."""
+        ours, theirs = self._parts(new), self._parts(old)
+        if not ours or len(ours) != len(theirs):
+            return None
+        patches = []
+        for our, their in zip(ours, theirs, strict=True):
+            if our.form == their.form:
+                continue
+            if self._calendar_key(their):
+                found = self._calendar_word(stored, translation, our, their)
+            else:
+                found = self._number(stored, translation, our, their, old.kind != "time")
+            if found is None:
+                return None
+            patches += found
+        return patches or None
+
+    def _parts(self, slot: Slot) -> list[Word]:
+        """Numbers first, so that "May 3rd" lines up with "the 4th of June"."""
+        words = [word for word in self._language.analyze(slot.text).words if word.content or slot.kind != "time"]
+        if slot.kind == "number" and len(words) == 1 and words[0].number != slot.value:
+            return []  # Out of its sentence, it reads as something else.
+        return sorted(words, key=lambda word: word.number is None) if slot.kind == "time" else words
+
+    def _number(self, stored: Sentence, translation: str, new: Word, old: Word, counts: bool) -> list[Patch] | None:
+        if not (new.number and old.number and _VALUE.fullmatch(new.number)):
+            return None
+        is_ordinal = self._source.is_ordinal(old)
+        if is_ordinal != self._source.is_ordinal(new) and counts:
+            return None
+        if not is_ordinal and counts and new.form.replace(new.number, "#", 1) != old.form.replace(old.number, "#", 1):
+            return None
+        mention = only(mention for mention in self._target.numbers(translation) if mention.value == old.number)
+        if mention is None or sum(word.number == old.number for word in stored.words) != 1:
+            return None
+        if any(clock.start <= mention.start < clock.end for clock in self._target.clocks(translation) if clock.sure):
+            return None
+        value = new.number
+        has_cents = _CENTS.search(translation[mention.start : mention.end]) or f"{value}0" in _narrow(new.surface)
+        if has_cents and value[-2:-1] == ".":
+            value += "0"
+        return self._target.renumber(translation, mention, value, counts and not is_ordinal)
+
+    def _calendar_word(self, stored: Sentence, translation: str, new: Word, old: Word) -> list[Patch] | None:
+        ours, theirs = self._calendar_key(new), self._calendar_key(old)
+        if not ours or not theirs or ours[0] != theirs[0] or theirs not in self._target.calendar:
+            return None
+        # Yesterday has a tense of its own, which the source may not show.
+        if ("day", 0) in (ours, theirs) or sum(word.form == old.form for word in stored.words) != 1:
+            return None
+        span = self._target.find_day(translation, theirs)
+        return span and self._target.reword(translation, *span, self._target.calendar[ours])
+
+    def _calendar_key(self, word: Word) -> tuple[str, int] | None:
+        return self._source.calendar_keys.get(word.form.lower())
+
+
+def only(found: Iterable[_Found]) -> _Found | None:
+    listed = list(found)
+    return listed[0] if len(listed) == 1 else None
+
+
+def _without(text: str, slot: Slot) -> str:
+    return f"{text[: slot.start]} {text[slot.end :]}"
+
+
+def _narrow(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)

@@ -1,0 +1,170 @@
+"""Carries over a name or a noun phrase, where the stored pairs leave no doubt about how it is translated here."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+from iikae.language import CONTENT_MARK, Language, Sentence, Slot
+from iikae.language.grammar import Grammar, grammar_of
+from iikae.language.grammar.base import Patch, end_of, opens_sentence
+from iikae.translator.adaptation.amounts import only
+from iikae.translator.adaptation.evidence import Pair, Rendering, Terms, places, rendering_in
+
+# Of a word's pairs, the share that must translate it in one way...
+_TO_BE_WRITTEN = 0.75
+_TO_BE_FOUND = 0.4
+_TO_HAVE_ONE_SENSE = 0.6
+_FEW_PAIRS = 3  # Fewer than this tell nothing about a word's senses.
+
+Evidence = Mapping[Terms, list[Pair]]
+
+
+class Swap(NamedTuple):
+    """One noun for another in a stored pair, without the words that both phrases begin with."""
+
+    example: Pair
+    new: Terms
+    old: Terms
+    new_text: str
+    old_text: str
+    is_name: bool
+
+    @classmethod
+    def of(cls, example: Pair, stored: Sentence, new: Slot, old: Slot, language: Language) -> Self | None:
+        theirs = [
+            (term, word)
+            for term, word in zip(stored.terms, stored.words, strict=True)
+            if old.start <= word.start < old.end
+        ]
+        alone = language.analyze(new.text)
+        ours = list(zip(alone.terms, alone.words, strict=True))
+        shared = 0
+        for at, ((our, _), (their, word)) in enumerate(zip(ours[:-1], theirs[:-1], strict=False), 1):
+            if our != their or old.kind == "name":
+                break
+            shared = shared if word.content and word.number is None else at
+        ours, theirs = ours[shared:], theirs[shared:]
+        if not ours or not theirs:
+            return None
+        new_terms, old_terms = tuple(term for term, _ in ours), tuple(term for term, _ in theirs)
+        if len(places(example.terms, old_terms)) != 1:
+            return None
+        if old.kind != "name" and not all(word.content and word.number is None for _, word in (*ours, *theirs)):
+            return None
+        texts = new.text[ours[0][1].start if shared else 0 :], stored.text[theirs[0][1].start : old.end]
+        return cls(example, new_terms, old_terms, *texts, old.kind == "name")
+
+    @property
+    def others(self) -> list[str]:
+        """The sentence's other content words."""
+        return [term for term in dict.fromkeys(self.example.terms) if term[-1] == CONTENT_MARK and term not in self.old]
+
+
+class Nouns:
+    """Each step names the terms whose pairs it needs, so that a batch costs few requests and most swaps end early."""
+
+    def __init__(self, language: Language, target: Grammar) -> None:
+        self._joiner, self._source, self._target = language.joiner, grammar_of(language.code), target
+
+    def copied(self, swap: Swap, evidence: Evidence) -> list[Patch] | None:
+        """Needs the pairs of `swap.new`."""
+        translation, name = swap.example.translation, swap.new_text
+        span = copy_of(swap.old_text, translation)
+        if not swap.is_name or span is None:
+            return None
+        pairs = self._pairs(swap.new, name, evidence)
+        copies = [(pair.translation, found) for pair in pairs if (found := copy_of(name, pair.translation))]
+        if len(copies) < _TO_BE_WRITTEN * len(pairs) or not (copies or self._is_never_translated(name)):
+            return None
+        if not self._target.takes_any_name(translation, span[0]):
+            article = _word_before(translation, span[0])
+            copies = [(text, found) for text, found in copies if _word_before(text, found[0]) == article]
+            if not copies:
+                return None
+        if name.islower():  # Typed in haste, it takes the capitals that the translations give it.
+            name = Counter(text[start:end] for text, (start, end) in copies).most_common(1)[0][0]
+        return self._target.reword(translation, *span, name)
+
+    def translated(self, swap: Swap, evidence: Evidence) -> tuple[list[Patch], Rendering] | None:
+        """With the old noun's rendering. Needs the pairs of `swap.new` and `swap.old`."""
+        example, target = swap.example, self._target
+        old = rendering_in(self._pairs(swap.old, swap.old_text, evidence), swap.old, _TO_BE_FOUND)
+        first = old and only(example.places(old.forms))
+        if old is None or first is None:
+            return None
+        words, end = example.words, first + len(old.forms)
+        place = target.place(example.translation, words, first, end)
+        if place is None or target.refers_back(example.translation, end_of(words[end - 1])):
+            return None
+        # Words beyond those of the sentence come from its context, or belong to the old noun.
+        if len(example.content - set(old.forms)) > len(swap.others):
+            return None
+        new = rendering_in(self._pairs(swap.new, swap.new_text, evidence), swap.new, _TO_BE_WRITTEN)
+        if new is None or new.forms == old.forms or example.places(new.forms):
+            return None
+        wording = self._wording(new, place)
+        if wording is None:
+            return None
+        return target.reword(example.translation, words[first].start, end_of(words[end - 1]), wording), old
+
+    def suits(self, swap: Swap, old: Rendering, evidence: Evidence) -> bool:
+        """Whether the other words keep their translations beside the new noun, as 飲む does not beside 薬.
+
+        Needs the pairs of each of `swap.others`, alone and with `swap.new`.
+        """
+        rest = swap.example.content - set(old.forms)
+        for term in swap.others:
+            alone = [pair for pair in evidence[term,] if pair.text != swap.example.text]
+            counts = Counter(form for pair in alone for form in pair.content & rest)
+            word, count = max(counts.items(), key=lambda item: (item[1], item[0]), default=("", 0))
+            if together := evidence[(*swap.new, term)]:
+                if rest and 2 * sum(word in pair.content for pair in together) <= len(together):
+                    return False
+            elif len(alone) >= _FEW_PAIRS and count < _TO_HAVE_ONE_SENSE * len(alone):
+                return False
+        return True
+
+    def _pairs(self, terms: Terms, text: str, evidence: Evidence) -> list[Pair]:
+        """Where there are spaces, a term may hide a plural that the text shows."""
+        found = [pair for pair in evidence[terms] if places(pair.terms, terms)]
+        return [pair for pair in found if _copies(text, pair.text)] if self._joiner else found
+
+    def _wording(self, rendering: Rendering, place: object) -> str | None:
+        """The rendering as it is written in places of that kind."""
+        uses = [
+            (pair.translation, pair.words[first].start, end_of(pair.words[end - 1]), found == place)
+            for pair in rendering.pairs
+            for first in pair.places(rendering.forms)
+            if (found := self._target.place(pair.translation, pair.words, first, end := first + len(rendering.forms)))
+            is not None
+        ]
+        fitting = [text[start:end].lower() for text, start, end, fits in uses if fits]
+        if len(fitting) < (2 if len(uses) > 3 * _FEW_PAIRS else 1):
+            return None
+        chosen = Counter(fitting).most_common(1)[0][0]
+        # Only inside a sentence does a capital show that a word always has one.
+        spellings = [(opens_sentence(text, start), text[start:end]) for text, start, end, _ in uses]
+        opens, spelling = min((use for use in spellings if use[1].lower() == chosen), key=lambda use: use[0])
+        return spelling.lower() if opens and self._target.is_common_word(spelling) else spelling
+
+    def _is_never_translated(self, name: str) -> bool:
+        if not re.fullmatch(r"(?=.*[A-Z])[A-Za-z][\w .&'’-]*", name, re.ASCII) or self._source.is_common_word(name):
+            return False
+        return not self._target.has_own_name_for(name, self._source)
+
+
+def copy_of(words: str, text: str) -> tuple[int, int] | None:
+    """Where the text has these words, if it has them once."""
+    return only(_copies(words, text))
+
+
+def _copies(words: str, text: str) -> list[tuple[int, int]]:
+    if words.lower() not in text.lower():
+        return []
+    pattern = rf"(?<![\dA-Za-zÀ-ɏ]){re.escape(words)}(?![\dA-Za-zÀ-ɏ]|['’]\w)"
+    return [found.span() for found in re.finditer(pattern, text, re.IGNORECASE)]
+
+
+def _word_before(text: str, start: int) -> list[str]:
+    return text[:start].lower().split()[-1:]
