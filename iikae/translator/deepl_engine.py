@@ -7,10 +7,10 @@ from functools import cached_property
 import deepl
 
 from iikae.errors import EngineError, UsageError
+from iikae.language.codes import primary
 from iikae.translator.engine import Task
 from iikae.translator.engine_options import EngineOptions
 from iikae.translator.outside import BadReply, Fault, KeyedEngine
-from iikae.translator.targets import primary
 from iikae.translator.web import checked_url
 
 _MOST_TEXTS = 50

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from iikae.errors import EngineError
+from iikae.language.codes import primary
 from iikae.translator.engine import Task
 from iikae.translator.engine_options import EngineOptions
 from iikae.translator.outside import BadReply, Fault
-from iikae.translator.targets import primary
 from iikae.translator.web import WebEngine
 
 # The only varieties that LibreTranslate tells apart.

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from iikae.errors import SentenceError
 from iikae.language import CONTENT_MARK, Word
+from iikae.language.codes import covers
 from iikae.language.grammar import Grammar
 from iikae.retriever.rerank import search_for, top_matches
 from iikae.retriever.settings import Settings
 from iikae.stores.base import Snapshot
 from iikae.translator.engine import Task
-from iikae.translator.targets import translations_into
 
 Terms = tuple[str, ...]
 
@@ -61,7 +61,8 @@ def read_pairs(snapshot: Snapshot, task: Task, target: Grammar, wanted: Iterable
     texts = {text: terms for own in holding for text, terms in own.items()}
     pairs = {}
     for text, entries in snapshot.entries_of(list(texts), task.tags).items():
-        translations = translations_into(task.target, [each for _, entry in entries for each in entry.translations])
+        stored = [translation for _, entry in entries for translation in entry.translations]
+        translations = list(dict.fromkeys(own for own, code in stored if covers(code or "", task.target or "")))
         pairs[text] = [Pair(text, texts[text], translation, target) for translation in translations[:2]]
     return {
         terms: [pair for text in own for pair in pairs.get(text, ())]
