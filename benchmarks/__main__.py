@@ -1,33 +1,38 @@
-"""Runs the benchmarks on any corpus, and prints the tables of docs/benchmarks.md."""
+"""Runs the benchmarks on any corpus, and prints the tables of docs/figures.md."""
 
 import argparse
 import json
+import random
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks import indexing, quality, report, retrieval
-from benchmarks.common import read_corpus_texts, read_lines
+from benchmarks.common import read_corpus_texts
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+HELD_OUT = 21_000  # Sentences of the first corpus file that serve as inputs, and are not indexed.
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--corpus", nargs="+", default=[EXAMPLES / "phrasebook.tsv"], help="text or TSV files")
-    parser.add_argument("--inputs", default=EXAMPLES / "inputs.txt")
+    parser.add_argument("--inputs", default=EXAMPLES / "inputs.txt", help="for the server and the service")
     parser.add_argument("--lang", default="ja")
-    parser.add_argument("--sizes", nargs="+", type=int, default=[], help="also try the corpus's first N sentences")
+    parser.add_argument("--sizes", nargs="+", type=int, default=[], help="index only the corpus's first N sentences")
     parser.add_argument("--pairs", nargs="+", default=[], help="labelled pairs, for the quality of the top hits")
     parser.add_argument("--plot", help="where to draw the plot")
     parser.add_argument("--server", action="store_true", help="also the server store, a cluster and the service")
     parser.add_argument("--translations", nargs=2, metavar=("PAIRS", "TEST_PAIRS"), help="also imports and the engines")
     arguments = parser.parse_args()
 
-    texts = read_corpus_texts(arguments.corpus)
-    inputs, lang, figures = read_lines(arguments.inputs), arguments.lang, {}
-    for size in sorted({min(size, len(texts)) for size in (*arguments.sizes, len(texts))}):
+    first = read_corpus_texts(arguments.corpus[:1])
+    inputs = random.Random(0).sample(first, min(HELD_OUT, len(first) // 4))
+    held_out = set(inputs)
+    texts = [text for text in read_corpus_texts(arguments.corpus) if text not in held_out]
+    lang, figures = arguments.lang, {}
+    for size in sorted({min(size, len(texts)) for size in arguments.sizes or [len(texts)]}):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             (folder / "corpus.txt").write_text("\n".join(texts[:size]), encoding="utf-8")

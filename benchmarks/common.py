@@ -1,6 +1,7 @@
 """What the benchmarks share: reading a corpus, timing, and the peers."""
 
 import gzip
+import re
 import sys
 import time
 
@@ -41,11 +42,10 @@ def sudachi_alone():
 
 
 def bare_tokenizer(lang):
-    """Text to words, as a peer's user would do it: Sudachi's normalised forms, or English words in lower case."""
+    """Text to words, as a peer's user would do it: Sudachi's normalised forms, or else words in lower case."""
     if lang != "ja":
-        import re
-
-        return lambda text: re.findall(r"\w+", text.lower())
+        words = re.compile(r"\w" if lang == "zh" else r"\w+")
+        return lambda text: words.findall(text.lower())
     from sudachipy import Dictionary
 
     tokenize = Dictionary().tokenizer().tokenize

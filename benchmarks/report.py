@@ -4,19 +4,17 @@
 _ROWS = [
     ("Batch `rewrite`, `safe`", "bm25s", "safe rewrite", "bm25s", "faster"),
     ("Batch `rewrite`, `paper`", "bm25s", "paper rewrite", "bm25s", "faster"),
-    ("Batch `rewrite`, `safe`", "Sudachi alone", "safe rewrite", "Sudachi", "cost"),
+    ("Batch `rewrite`, `safe`", "the tokenizer alone", "safe rewrite", "tokenizer", "cost"),
     ("Batch `rewrite`, `safe`", "tantivy", "safe rewrite", "tantivy", "faster"),
     ("Batch `rewrite`, `safe`", "RapidFuzz", "safe rewrite", "RapidFuzz", "faster"),
-    ("The inputs joined in fours, `safe`", "bm25s", "safe passages", "bm25s passages", "faster"),
-    ("The inputs joined in fours, `paper`", "bm25s", "paper passages", "bm25s passages", "faster"),
-    ("One `retrieve` call, `safe`", "its share of a batch", "safe calls", "safe batch", "cost"),
-    ("One `retrieve` call, `paper`", "its share of a batch", "paper calls", "paper batch", "cost"),
+    ("The same with `--no-slots`", "bm25s", "safe rewrite, no slots", "bm25s", "faster"),
+    ("One `retrieve` call", "one bm25s query", "safe calls", "bm25s calls", "faster"),
+    ("`tidy`", "the tokenizer alone", "tidy", "tokenizer", "cost"),
+    ("`translate`, instant engine", "batch `rewrite`", "translate", "safe rewrite", "cost"),
     ("Open search, top 5", "bm25s", "open top 5", "bm25s top 5", "faster"),
     ("`iikae rewrite`, all cores", "one core", "CLI all cores", "CLI one core", "faster"),
     ("`iikae retrieve` from cold, `safe`", "a bare script", "safe start", "bare start", "cost"),
-    ("`iikae retrieve` from cold, `paper`", "a bare script", "paper start", "bare start", "cost"),
     ("`iikae index`", "analysis, then bm25s", "index", "bm25s index", "faster"),
-    ("`iikae index`", "Sudachi alone", "index", "Sudachi corpus", "cost"),
     ("`iikae index`, peak memory", "analysis, then bm25s", "index memory", "bm25s index memory", "cost"),
 ]
 _LINES = {
@@ -26,7 +24,7 @@ _LINES = {
     "open top 5": "iikae open search, top 5",
     "paper rewrite": "iikae paper",
     "safe rewrite": "iikae safe",
-    "Sudachi": "Sudachi alone",
+    "tokenizer": "the tokenizer alone",
 }
 
 
@@ -36,13 +34,12 @@ def speed_table(figures):
     for what, beside, ours, theirs, kind in _ROWS:
         pairs = [(each[ours], each[theirs]) for each in figures.values() if theirs in each]
         cells = [
-            f"{_amount(own, ours)}, "
-            + (f"{other / own:.1f}x as fast" if kind == "faster" else f"{own / other:.2f}x as much")
+            f"{_amount(own, ours)}, " + (f"{other / own:.1f}x" if kind == "faster" else f"{own / other:.1f}x the cost")
             for own, other in pairs
         ]
         if cells:
             rows.append((what, beside, *cells))
-    return _markdown(("What", "Beside", *(f"{size:,} sentences" for size in figures)), rows)
+    return markdown(("What", "Beside", *(f"{size:,} sentences" for size in figures)), rows)
 
 
 def quality_table(counts):
@@ -50,7 +47,7 @@ def quality_table(counts):
         (name, f"{right:,}", f"{wrong:,}", f"{right / max(right + wrong, 1):.1%}")
         for name, (right, wrong) in counts.items()
     ]
-    return _markdown(("Top hit of", "Keeps the meaning", "Changes it", "Share kept"), rows)
+    return markdown(("Top hit of", "Keeps the meaning", "Changes it", "Share kept"), rows)
 
 
 def plot(figures, path):
@@ -76,5 +73,5 @@ def _amount(value, key):
     return f"{value * 1e6:,.0f} µs" if value < 0.02 else f"{value:.2f} s"
 
 
-def _markdown(headers, rows):
+def markdown(headers, rows):
     return "\n".join(f"| {' | '.join(row)} |" for row in (headers, ["---"] * len(headers), *rows))
