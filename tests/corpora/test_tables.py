@@ -109,7 +109,7 @@ def test_tag_columns(tmp_path):
         ("ja,en\nはい,Yes\nいいえ,No, thanks\n", "ja", r"a.csv:3: the row has 3 cells"),
         ('ja,en\nはい,Yes\nいいえ,"No, tha', "ja", r"a.csv:3: the row is cut off"),
         ("Well, that is all\nYes, you may\n", "en", "--format text"),
-        ("Hello, Zoë\nGo away\nSorry, Bob\n", "en", "a.csv:2: .*--format text"),
+        ("Hello, Zoë\nGo away\nSorry, it was me\n", "en", "a.csv:2: .*--format text"),
     ],
 )
 def test_ambiguous_or_broken_table_names_the_cause(tmp_path, content, lang, message):

@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from iikae.entries import Entry, Skipped
+from iikae.entries import Description, Entry, Skipped
+from iikae.errors import CorpusError
+from iikae.indexer.readers.formats import format_of
 from iikae.indexer.readers.options import FORMATS, ReadOptions
 from iikae.indexer.readers.streams import lines_of, open_source
 
-__all__ = ["FORMATS", "ReadOptions", "Row", "read_corpus", "read_lines", "read_rows", "read_table"]
+__all__ = ["FORMATS", "ReadOptions", "Row", "read_corpus", "read_for_store", "read_lines", "read_rows", "read_table"]
 
 PathLike = str | os.PathLike[str]
 
@@ -19,18 +21,40 @@ class Row(NamedTuple):
 
 
 def read_corpus(
-    paths: Sequence[PathLike], language: str, options: ReadOptions | None = None
+    paths: Sequence[PathLike], language: str | Sequence[str], options: ReadOptions | None = None
 ) -> Iterator[Entry | Skipped]:
-    """The units of the files, with the side in `language` as each entry's text. Raises CorpusError midway too."""
-    from iikae.indexer.readers.formats import read_files
+    """The units of the files, with the side in `language` (or the first of several) as each entry's text.
 
-    return read_files([os.fspath(path) for path in paths], language, options or ReadOptions())
+    Raises CorpusError midway too.
+    """
+    return (item for item in read_for_store(paths, language, options, False) if not isinstance(item, Description))
+
+
+def read_for_store(
+    paths: Sequence[PathLike], language: str | Sequence[str], options: ReadOptions | None, restoring: bool = True
+) -> Iterator[Entry | Skipped | Description]:
+    """The same, but an export of iikae's comes as it was stored, after the description of its store."""
+    from iikae.indexer.readers.corpus import read_files
+
+    sides = [language] if isinstance(language, str) else language
+    return read_files([os.fspath(path) for path in paths], sides, options or ReadOptions(), restoring)
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    """Every line, blank ones too, as soon as it arrives. Bytes that are not text come as lone surrogates."""
+    """Every line, blank ones too, as soon as it arrives; of a PO, XLIFF or TMX file, each source text."""
     with open_source(path, live=True) as source:
-        yield from lines_of(source, encoding)
+        kind = format_of(source)
+        if kind == "po":
+            from iikae.indexer.readers.po import source_texts
+        elif kind == "xliff":
+            from iikae.indexer.readers.xliff import source_texts
+        elif kind == "tmx":
+            from iikae.indexer.readers.tmx import source_texts
+        elif kind == "xlsx":
+            raise CorpusError(f"{source.name} is a workbook or a zip archive; save its sentences as text, one a line")
+        else:
+            source_texts = lines_of
+        yield from source_texts(source, encoding)
 
 
 def read_table(

@@ -7,15 +7,9 @@ from pathlib import PurePath
 from iikae.entries import Entry, Skipped, Translation
 from iikae.errors import CorpusError
 from iikae.indexer.readers.delimited import HEAD_ROWS
-from iikae.indexer.readers.languages import (
-    coded_language,
-    evident_language,
-    normal_code,
-    primary,
-    side_in,
-    wrong_languages,
-)
+from iikae.indexer.readers.languages import Units, serves, side_in, unnamed_language, wrong_languages
 from iikae.indexer.readers.options import ReadOptions
+from iikae.language.codes import coded_language
 
 
 def _stem_and_language(path: str) -> tuple[PurePath, str | None]:
@@ -24,10 +18,10 @@ def _stem_and_language(path: str) -> tuple[PurePath, str | None]:
     return file.parent / f"{stem}.*", coded_language(code)
 
 
-def aligned_groups(paths: Sequence[str], language: str, parallel: bool) -> list[list[str]]:
+def aligned_groups(paths: Sequence[str], sides: Sequence[str], parallel: bool) -> list[list[str]]:
     """The files, with those together whose names differ only in a language code, one of which is the store's."""
     named = {path: _stem_and_language(path) for path in paths}
-    stems = {stem for stem, code in named.values() if primary(code or "") == primary(language)}
+    stems = {stem for stem, code in named.values() if any(serves(code, side) for side in sides)}
     groups: dict[object, list[str]] = {}
     for path, (stem, code) in named.items():
         groups.setdefault(stem if code and stem in stems else path, []).append(path)
@@ -37,12 +31,13 @@ def aligned_groups(paths: Sequence[str], language: str, parallel: bool) -> list[
 
 
 def read_aligned(
-    names: Sequence[str], files: Sequence[Iterator[str]], language: str, options: ReadOptions
+    names: Sequence[str], files: Sequence[Iterator[str]], sides: Sequence[str], options: ReadOptions
 ) -> Iterator[Entry | Skipped]:
     heads = [list(islice(lines, HEAD_ROWS)) for lines in files]
     samples = [[line for line in head if line.strip()] for head in heads]
     codes = [_stem_and_language(name)[1] for name in names]
-    ours = [i for i, code in enumerate(codes) if primary(code or "") == primary(language)]
+    language = next((side for side in sides if any(serves(code, side) for code in codes)), sides[0])
+    ours = [i for i, code in enumerate(codes) if serves(code, language)]
     if len(ours) > 1:
         raise CorpusError(f"{names[ours[0]]} and {names[ours[1]]} are both in {language}; import one set at a time")
     if not ours and all(codes):
@@ -50,8 +45,9 @@ def read_aligned(
     source = ours[0] if ours else side_in(language, samples)
     if source is None:
         raise CorpusError(f"none of {', '.join(names)} seems to be in {language}; end its name in .{language}")
-    given = options.target_lang and normal_code(options.target_lang)
-    targets = [(i, code or given or evident_language(samples[i])) for i, code in enumerate(codes) if i != source]
+    codes[source], units = language, Units(names[source], sides)
+    for i, name in enumerate(names):
+        codes[i] = codes[i] or unnamed_language(f"{name} has no code;", samples[i], language, options.target_lang)
     for number, lines in enumerate(zip_longest(*map(chain, heads, files)), 1):
         texts = [line.strip() if line else "" for line in lines]
         if not any(texts):
@@ -59,8 +55,4 @@ def read_aligned(
         if None in lines:
             short = names[lines.index(None)]
             raise CorpusError(f"{short}:{number}: the file ends before the others do, so their lines do not align")
-        if texts[source]:
-            translations = tuple(Translation(texts[i], code) for i, code in targets if texts[i])
-            yield Entry(texts[source], translations, (), names[source], number)
-        else:
-            yield Skipped(names[source], number, f"no {language} text")
+        yield from units.entries(list(map(Translation, texts, codes)), Entry("", source=names[source], line=number))

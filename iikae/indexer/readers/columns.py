@@ -1,40 +1,36 @@
 """Works out which columns of a table hold the sentence, its translations and its tags."""
 
-import csv
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, islice
 from typing import NamedTuple
 
-from iikae.entries import Entry, Skipped, Translation
+from iikae.entries import PROVENANCE_KEYS
 from iikae.errors import CorpusError
-from iikae.indexer.readers.delimited import HEAD_ROWS, Cells, from_sheet_text
-from iikae.indexer.readers.languages import (
-    could_be,
-    evident_language,
-    named_language,
-    normal_code,
-    primary,
-    side_in,
-    wrong_languages,
-)
+from iikae.indexer.readers.delimited import Cells, holds_no_text
+from iikae.indexer.readers.languages import evident_language, serves, side_in, unnamed_language, wrong_languages
 from iikae.indexer.readers.options import ReadOptions
+from iikae.language.codes import named_language, primary
 
 MAX_TITLE_ROWS = 20
 
-_HEADER_OR_TEXT = "add a header, or read a plain list of sentences with --format text"
+_SIDES = ("source", "text", "target")
 _ROLES = {
-    "source": "source src original 原文 ソース",
-    "text": "text sentence sentences phrase segment 文 例文 テキスト フレーズ",
-    "target": "target tgt trg translation translated 訳 訳文 翻訳 対訳",
+    "source": "source src original 原文 原語 ソース 翻訳前 源文 원문 quelltext ausgangstext",
+    "text": "text sentence sentences phrase segment term terms 文 例文 用語 単語 語句 見出し語 表現 テキスト フレーズ",
+    "target": "target tgt trg translation translated 訳 訳文 訳語 翻訳 翻訳後 対訳 ターゲット 译文 譯文 번역 "
+    "übersetzung zieltext traduction traducción",
     "tags": "tag tags タグ",
-    "facet": "domain customer client 分野 顧客",
-    "other": "# key index number note notes comment comments context date status author file category "
-    "番号 備考 メモ コメント 日付",
-}
+    "domain=": "domain 分野 ドメイン",
+    "customer=": "customer 顧客 顧客名 取引先 客先 得意先",
+    "client=": "client クライアント",
+    "context": "context msgctxt コンテキスト",
+    "fuzzy": "fuzzy obsolete rejected needs_review",
+    "status": "status state 状態 ステータス",
+    "other": "# key index number note notes comment comments date author file category 番号 備考 メモ コメント 日付",
+} | {key: key for key in PROVENANCE_KEYS}
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 _ROLE_WORD = re.compile(
     r"(?<![a-z])(source|src|target|tgt|translation|text|sentence)(?![a-z])|(原文|訳文|翻訳|テキスト|(?<=語)[訳文])"
@@ -50,8 +46,9 @@ class Label(NamedTuple):
 
 class Layout(NamedTuple):
     source: int
+    language: str
     targets: list[tuple[int, str | None]]
-    tags: list[tuple[int, str]]  # With a prefix such as "customer=", or "" for a list of whole tags.
+    notes: list[tuple[int, str]]  # The columns of tags, context, status and provenance, each with its role.
     width: int
 
 
@@ -100,7 +97,7 @@ def _rank_as_header(rows: list[list[str]], index: int) -> tuple[int, int] | None
     cells = rows[index]
     known = [cell for cell in cells if label_of(cell) != Label(None)]
     labels = set(map(label_of, known))
-    if not any(label.language or label.role in ("source", "text") for label in labels):
+    if not any(label.language or label.role in _SIDES for label in labels):
         return None
     if len(cells) == 1:  # Above a table, "English" is a title.
         is_header = max(map(len, rows)) == 1 and (index == 0 or folded(cells[0]) in ("ja", "en"))
@@ -128,13 +125,15 @@ def _is_plain_name(cell: str, row: list[str]) -> bool:
 
 
 def layout_of(
-    name: str, header: list[str] | None, rows: list[list[str]], language: str, options: ReadOptions
+    name: str, header: list[str] | None, rows: list[list[str]], languages: Sequence[str], options: ReadOptions
 ) -> Layout:
     """`rows` are the first rows of data. They decide what the header leaves open."""
     width = len(header) if header else _usual_width(rows)
     names = header or [""] * width
     labels = [label_of(cell) for cell in names]
-    texts = [[row[i].strip() for row in rows if i < len(row) and row[i].strip()] for i in range(width)]
+    language = next((code for code in languages if any(serves(each.language, code) for each in labels)), languages[0])
+    texts = [[row[i].strip() for row in rows if i < len(row)] for i in range(width)]
+    texts = [[cell for cell in cells if cell and not holds_no_text(cell)] for cells in texts]
     worded = [i for i in range(width) if not all(map(_NOT_WORDS.fullmatch, texts[i]))]
     unknown = [i for i in worded if labels[i] == Label(None)]
     listed = ", ".join(repr(cell[:30]) for cell in (header or rows[0])[:12])
@@ -151,7 +150,7 @@ def layout_of(
 
     asked = {column(wanted): code for wanted, code in _asked_targets(options)}
     targets = list(asked)
-    ours = [i for i, label in enumerate(labels) if primary(label.language or "") == primary(language)]
+    ours = [i for i, label in enumerate(labels) if serves(label.language, language)]
     ours = [i for i in ours if i not in targets]
     ours = [i for i in ours if labels[i].role != "target"] or ours
     sides = [i for i, label in enumerate(labels) if label.language or label.role == "target"]
@@ -183,97 +182,17 @@ def layout_of(
             if evident_language(texts[others[0]]) == language and not options.source_column:
                 raise ambiguous(f"both columns seem to be in {language}; a plain list needs --format text")
         elif not targets and others and not options.source_column:
-            targets = [i for i in _with_role("source", labels) if i != source]
+            targets = [i for i, label in enumerate(labels) if label.role == "source" and i != source]
             if not targets:
                 raise ambiguous("the header does not say which column is the translation, if any is")
-    given = options.target_lang and (named_language(options.target_lang) or normal_code(options.target_lang))
-    return Layout(
-        source,
-        [(i, asked.get(i) or labels[i].language or given or _other_language(texts[i], language)) for i in targets],
-        [(i, "") for i in _with_role("tags", labels)]
-        + [(i, f"{folded(names[i])}=") for i in _with_role("facet", labels)],
-        width,
-    )
-
-
-def _with_role(role: str, labels: list[Label]) -> list[int]:
-    return [i for i, label in enumerate(labels) if label.role == role]
-
-
-def _other_language(texts: list[str], language: str) -> str | None:
-    evident = evident_language(texts)
-    return evident if evident != language else None
+    cause = f"{name} names no target language ({listed}); read a plain list with --format text, or"
+    codes = {i: asked.get(i) or labels[i].language for i in targets}
+    codes = {i: code or unnamed_language(cause, texts[i], language, options.target_lang) for i, code in codes.items()}
+    notes = [(i, role) for i, (role, _) in enumerate(labels) if role and role not in (*_SIDES, "other")]
+    return Layout(source, language, list(codes.items()), notes, width)
 
 
 def _usual_width(rows: list[list[str]]) -> int:
     """Rows may lack a translation, so a width that a tenth of them reach counts."""
     widths = Counter(max((i + 1 for i, cell in enumerate(row) if cell.strip()), default=0) for row in rows)
     return max((width for width, count in widths.items() if 10 * count >= len(rows)), default=max(widths))
-
-
-def tags_in(cell: str, prefix: str) -> list[str]:
-    if prefix:
-        return [prefix + cell] if cell else []
-    if len(cell) > csv.field_size_limit():
-        return [cell]  # Far too long for a tag, which is how it will be reported.
-    listed = csv.reader(cell.splitlines(), skipinitialspace=True)
-    return [tag.strip() for row in listed for tag in row if tag.strip()]
-
-
-def filled_head(rows: Iterator[Cells]) -> list[Cells]:
-    return list(islice((row for row in rows if "".join(row[1]).strip()), HEAD_ROWS))
-
-
-def table_entries(
-    name: str, rows: Iterator[Cells], language: str, options: ReadOptions, separator: str = "\t"
-) -> Iterator[Entry | Skipped]:
-    head = filled_head(rows)
-    index = header_index(head, options)
-    header = None if index is None else head[index][1]
-    start = 0 if index is None else index + 1
-    if not head[start:]:
-        return
-    layout = layout_of(name, header, [cells for _, cells in head[start:]], language, options)
-    if index is None and options.header is None:
-        index = start = _unnamed_heading(head, layout, language)
-    yield from (Skipped(name, line, "a title or heading, not a sentence") for line, _ in head[: index or 0])
-
-    source, targets, tag_columns, width = layout
-    guessed = not (header or options.source_column or options.target_lang) and separator == "," and bool(targets)
-    if guessed and language == "en" and all("".join(cells).isascii() for _, cells in head):
-        raise CorpusError(f"{name}:{head[0][0]}: the commas may be part of the sentences; {_HEADER_OR_TEXT}")
-    for line, cells in chain(head[start:], rows):
-        if len(cells) < width:
-            if guessed and "".join(cells).strip():
-                raise CorpusError(f"{name}:{line}: only some rows hold a comma; {_HEADER_OR_TEXT}")
-            cells = cells + [""] * (width - len(cells))
-        elif len(cells) > width and "".join(cells[width:]).strip():
-            cause = f"the row has {len(cells)} cells, but the table has {width} columns"
-            if separator != "\t":
-                raise CorpusError(f"{name}:{line}: {cause}; quote the cell that holds a {separator!r}")
-            yield Skipped(name, line, cause)
-            continue
-        text = from_sheet_text(cells[source].strip())
-        if not text:
-            if "".join(cells).strip():
-                yield Skipped(name, line, f"no {language} text")
-        elif not (header and cells == header):  # Files that were joined end to end repeat it.
-            translations = [
-                Translation(from_sheet_text(cell), code) for i, code in targets if (cell := cells[i].strip())
-            ]
-            tags: tuple[str, ...] = ()
-            for i, prefix in tag_columns:
-                tags += tuple(tags_in(from_sheet_text(cells[i].strip()), prefix))
-            yield Entry(text, tuple(translations), tags, name, line)
-
-
-def _unnamed_heading(head: list[Cells], layout: Layout, language: str) -> int:
-    """How many leading rows are evidently a title or a header in words that we do not know."""
-
-    def is_data(cells: list[str]) -> bool:
-        sides = [(layout.source, language), *layout.targets[:1]]
-        return all(i < len(cells) and cells[i].strip() and could_be(code or "", cells[i]) for i, code in sides)
-
-    data = [is_data(cells) for _, cells in head]
-    first = data.index(True) if True in data else 0
-    return first if layout.targets and first <= 3 and len(data) - first > 1 and all(data[first:]) else 0

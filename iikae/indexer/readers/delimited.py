@@ -19,8 +19,21 @@ _QUOTED = r'"(?:[^"]++|"")*+"'
 _TSV_CELL = re.compile(rf'\t({_QUOTED}|[^\t"]*+)')
 _TSV_ROW = re.compile(rf'(?:{_QUOTED}|[^\t"\n]*+)(?:\t(?:{_QUOTED}|[^\t"\n]*+))*+')
 _NEEDS_QUOTES = re.compile('[",;\t\n]')
-# What a spreadsheet would run as a formula, or turn into a number or a date.
-_NOT_TEXT_IN_A_SHEET = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|\d[\d.,/:%eE+\- ]*\Z)")
+_SHEET_ERROR = r"#(?:N/A|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)\Z"
+# What a spreadsheet would run as a formula, or turn into a number, a date or an error.
+_NOT_TEXT_IN_A_SHEET = re.compile(rf"'*(?:\s*[=+\-@＝＋－＠]|\d[\d.,/:%eE+\- ]*\Z|{_SHEET_ERROR})")
+NO_TEXT = "#\uffff"  # Begins a workbook's cell whose text cannot be told, and is followed by what it holds instead.
+holds_no_text = re.compile(f"{NO_TEXT}|{_SHEET_ERROR}").match
+# Nothing, or the fence or rule of Markdown, as in a table that was copied from a chat.
+_EMPTY_ROW = re.compile(r"\s*+(?:(?:```+|~~~+)\w*|(?::?---+:?\s*){2,}+)?\s*")
+
+
+def is_filled(cells: list[str]) -> bool:
+    return not _EMPTY_ROW.fullmatch(" ".join(cells))
+
+
+def filled_head(rows: Iterator[Cells]) -> list[Cells]:
+    return list(islice((row for row in rows if is_filled(row[1])), HEAD_ROWS))
 
 
 def as_sheet_text(text: str) -> str:

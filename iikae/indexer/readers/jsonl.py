@@ -1,105 +1,116 @@
-"""JSON Lines: iikae's own export, or objects whose keys are named like the columns of a table."""
+"""JSON Lines or a JSON array: iikae's own export, or objects whose keys are named like the columns of a table."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
-from iikae.entries import Entry, Skipped, Translation
+from iikae.entries import Description, Entry, Skipped, Translation
 from iikae.errors import CorpusError
-from iikae.indexer.readers.columns import Layout, layout_of, tags_in
-from iikae.indexer.readers.delimited import HEAD_ROWS
-from iikae.indexer.readers.languages import Units, normal_code, primary
+from iikae.indexer.readers.columns import Layout, label_of, layout_of
+from iikae.indexer.readers.delimited import HEAD_ROWS, as_sheet_text, is_filled
+from iikae.indexer.readers.languages import Units, language_of_label, serves
 from iikae.indexer.readers.options import ReadOptions
+from iikae.indexer.readers.rows import row_entries
+from iikae.indexer.readers.streams import MAX_LINE_LENGTH
 from iikae.parallel import batched
 
+Item = Entry | Skipped | Description
 
-def read_jsonl(name: str, lines: Iterable[str], language: str, options: ReadOptions) -> Iterator[Entry | Skipped]:
-    units = Units(name, language)
-    layouts: dict[tuple[str, ...], Layout | CorpusError] = {}
+
+def read_jsonl(
+    name: str, lines: Iterable[str], sides: Sequence[str], options: ReadOptions, restoring: bool
+) -> Iterator[Item]:
+    units = Units(name, sides)
+    layouts: dict[tuple[str, ...], Layout | None] = {}
     for batch in batched(objects_of(name, lines), HEAD_ROWS):
-        records = [(line, record if "translations" in record else _flat(record)) for line, record in batch]
-        for line, record in records:
+        rows = [_as_row(record) for _, record in batch if "translations" not in record]
+        pending = iter(rows)
+        for line, record in batch:
             if "translations" in record:
-                entry = _exported(name, line, record)
-                if primary(code := normal_code(str(record.get("language") or language))) == primary(language):
-                    yield entry
-                else:
-                    yield from units.entries([Translation(entry.text, code), *entry.translations], line, entry.tags)
+                yield from _exported(units, line, record, restoring and "id" in record and "language" in record)
                 continue
-            keys = tuple(record)
+            keys, cells = next(pending)
             if keys not in layouts:
-                alike = [[_cell(value) for value in other.values()] for _, other in records if tuple(other) == keys]
+                alike = [values for names, values in rows if names == keys]
                 try:
-                    layout: Layout | CorpusError = layout_of(f"{name}:{line}", [*keys, ""], alike, language, options)
-                except CorpusError as error:
-                    if not layouts and len(alike) == len(records):
+                    layouts[keys] = layout_of(f"{name}:{line}", [*keys, ""], alike, sides, options)
+                except CorpusError:
+                    if not layouts and len(alike) == len(batch):
                         raise
-                    layout = error
-                if len(layouts) > HEAD_ROWS:
-                    layouts.popitem()
-                layouts[keys] = layout
-            yield _entry(name, line, [*record.values(), ""], layouts[keys], language)
+                    layouts[keys] = None
+            layout = layouts[keys] if len(layouts) <= HEAD_ROWS else layouts.pop(keys)
+            unclear = [Skipped(name, line, "its keys do not say which text is in which language")]
+            yield from row_entries(units, line, [*cells, ""], layout) if layout else unclear
     units.finish()
 
 
 def objects_of(name: str, lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object with its line or, in an array, its number."""
+    for number, record in _values(name, iter(lines)):
+        if not isinstance(record, dict | str):
+            raise CorpusError(f'{name}:{number}: expected an object such as {{"ja": "...", "en": "..."}}')
+        yield number, {"text": record} if isinstance(record, str) else record
+
+
+def _values(name: str, lines: Iterator[str]) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                record = json.loads(line)
-            except (ValueError, RecursionError) as error:
-                cause = getattr(error, "msg", "too deep or too long")
-                raise CorpusError(f"{name}:{number}: not one whole JSON object on a line ({cause})") from None
-            if not isinstance(record, dict | str):
-                raise CorpusError(f"{name}:{number}: JSON Lines has one object on each line, not a list or a number")
-            yield number, {"text": record} if isinstance(record, str) else record
+        if line.lstrip().startswith("[") or line.strip() == "{":
+            whole = bytearray()
+            for each in filter(lambda each: is_filled([each]), chain([line], lines)):
+                whole += f"{each}\n".encode()
+                if len(whole) > 4 * MAX_LINE_LENGTH:
+                    raise CorpusError(f"{name} is past the limit of 128 MB for a JSON array; save it as JSON Lines")
+            value = _parsed(name, number, whole.decode())
+            lists = [value] if isinstance(value, list) else [each for each in value.values() if isinstance(each, list)]
+            yield from enumerate(lists[0] if len(lists) == 1 and "translations" not in value else [value], 1)
+        elif is_filled([line]):
+            yield number, _parsed(name, number, line)
 
 
-def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    """Lift the keys of {"translation": {"ja": ..., "en": ...}} and of {"metadata": {"tags": ...}}."""
+def _parsed(name: str, line: int, text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        line, cause = line - 1 + getattr(error, "lineno", 1), getattr(error, "msg", "too deep or too long")
+        raise CorpusError(f"{name}:{line}: not one whole JSON object on a line, nor an array ({cause})") from None
+
+
+def _as_row(record: dict[str, Any]) -> tuple[tuple[str, ...], list[str]]:
+    """Keys and cells, with a column for each item of a list, and those of "translation" and "metadata" lifted."""
     for key in ("translation", "metadata"):
         if isinstance(record.get(key), dict):
             record = {**record.pop(key), **record}
-    return record
+    keys, cells = [], []
+    for key, value in record.items():
+        for item in value if isinstance(value, list) and value else [value]:
+            cell = str(item).strip() if isinstance(item, str | int | float) else ""
+            is_one_tag = item is not value and label_of(key).role == "tags"
+            keys.append(key)
+            cells.append('"' + cell.replace('"', '""') + '"' if is_one_tag else as_sheet_text(cell))
+    return tuple(keys), cells
 
 
-def _cell(value: object) -> str:
-    return value.strip() if isinstance(value, str) else ""
-
-
-def _strings(value: object) -> list[str]:
-    return [text for item in (value if isinstance(value, list) else [value]) if (text := _cell(item))]
-
-
-def _entry(name: str, line: int, values: list[Any], layout: Layout | CorpusError, language: str) -> Entry | Skipped:
-    if isinstance(layout, CorpusError):
-        return Skipped(name, line, f"its keys do not say which text is in {language}")
-    if not (text := _cell(values[layout.source])):
-        return Skipped(name, line, f"no {language} text")
-    translations = [Translation(target, code) for i, code in layout.targets for target in _strings(values[i])]
-    tags: list[str] = []
-    for i, prefix in layout.tags:
-        if isinstance(values[i], list):
-            tags += [f"{prefix}{tag}" for tag in values[i]]
-        elif values[i] is not None:
-            tags += tags_in(str(values[i]).strip(), prefix)
-    return Entry(text, tuple(translations), tuple(tags), name, line)
-
-
-def _exported(name: str, line: int, record: dict[str, Any]) -> Entry:
-    match {"tags": [], "source": name, **record}:
-        case {"text": str(text), "translations": list(listed), "tags": list(tags), "source": str(source)}:
-            translations = tuple(filter(None, map(_translation, listed)))
-            if len(translations) == len(listed) and all(isinstance(tag, str) for tag in tags):
-                return Entry(text, translations, tuple(tags), source.encode(errors="replace").decode(), line)
-    shape = '{"text": "...", "translations": [{"text": "...", "language": "en"}], "tags": ["..."]}'
-    raise CorpusError(f"{name}:{line}: an object with translations must look like {shape}")
-
-
-def _translation(value: object) -> Translation | None:
-    match value:
-        case str(text):
-            return Translation(text)
-        case {"text": str(text), **rest} if isinstance(code := rest.get("language"), str | None):
-            return Translation(text, code.lower() if code else None)
-    return None
+def _exported(units: Units, line: int, record: dict[str, Any], as_stored: bool) -> Iterator[Item]:
+    try:
+        listed = [{"text": each} if isinstance(each, str) else each for each in [*record["translations"]]]
+        entry = Entry.from_json({"source": units.name, **record, "translations": listed})
+        texts = [entry.text, entry.context, entry.language or "", *entry.tags, *chain(*entry.provenance)]
+        texts += [*chain(*((text, code or "") for text, code in entry.translations)), *dict(entry.preferred)]
+        valid = all(isinstance(text, str) for text in texts) and isinstance(record["translations"], list)
+        valid &= all(type(rank) is int for rank in (entry.rank, entry.repeats, *dict(entry.preferred).values()))
+        entry = entry._replace(line=line, source=entry.source.encode(errors="replace").decode())
+    except (AttributeError, KeyError, TypeError, ValueError):
+        valid = False
+    if not valid or not isinstance(record.get("tags", []), list):
+        shape = '{"text": "...", "translations": [{"text": "...", "language": "en"}], "tags": ["..."]}'
+        raise CorpusError(f"{units.name}:{line}: an object with translations must look like {shape}")
+    if as_stored:
+        yield from [Description(record["store"]), entry] if isinstance(record.get("store"), dict) else [entry]
+        return
+    translations = tuple(Translation(text, code and code.lower()) for text, code in entry.translations)
+    code = language_of_label(entry.language) or units.sides[0]
+    if serves(code, units.sides[0]):
+        yield entry._replace(translations=translations, language="")
+    else:
+        yield from units.entries([Translation(entry.text, code), *translations], entry)

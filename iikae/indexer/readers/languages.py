@@ -1,24 +1,15 @@
-"""Which language a label names, which one a column is in, and which side of a unit to index."""
+"""Which language a file's texts are in where it does not say, and which side of a unit to index."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
-
-from babel import Locale
-from babel.core import get_global
+from functools import lru_cache
 
 from iikae.entries import Entry, Skipped, Translation
 from iikae.errors import CorpusError
-
-_CODE = re.compile(r"([a-z]{2,3})((?:-(?:[a-z]{4}|[a-z]{2}|\d{3})){0,2})")
-_COUNTRIES_USED_AS_CODES = {"jp": "ja", "cn": "zh", "kr": "ko"}
-_SHORT_NAMES = {"和文": "ja", "和訳": "ja", "日文": "ja", "英文": "en", "英訳": "en", "中文": "zh", "한국어": "ko"}
-_NAMING_LOCALES = ("en", "ja", "de", "fr", "es", "zh")
+from iikae.language.codes import could_be, covers, named_language, normalise
 
 _KANA = re.compile("[ぁ-ヺｦ-ﾝ]")
-_JAPANESE = re.compile("[ぁ-ヺｦ-ﾝ㐀-鿿]")
-_LATIN = re.compile("[A-Za-z]")
+_WORD = re.compile(r"(?<![\w-])(?![A-Z]+\b)[^\W\d_]{2,}(?![\w-])")  # But no abbreviation or part number.
 _ONLY_ENGLISH = re.compile(
     r"\b(?:the|you|your|she|they|this|that|it|and|with|what|where|when|how|there|please|thanks?|hello|good|"
     r"have|are|not|cannot|can't|don't|i'm|i'd|would|could|my|his)\b",
@@ -26,57 +17,16 @@ _ONLY_ENGLISH = re.compile(
 )
 
 
-def primary(code: str) -> str:
-    return code.partition("-")[0]
-
-
 @lru_cache(maxsize=1024)
-def normal_code(code: str) -> str:
-    """`JA`, `ja_JP` and `jpn` are all `ja`. A region stays where it tells something: `en-gb`, `zh-tw`."""
-    language, *rest = code.strip().lower().replace("_", "-").split("-")
-    language = _COUNTRIES_USED_AS_CODES.get(language, language)
-    if len(language) == 3:
-        language = get_global("language_aliases").get(language, language).partition("_")[0]
-    # Plain `pt` means Portugal to some and Brazil to others.
-    usual = get_global("likely_subtags").get(language, "").lower().split("_") if language != "pt" else []
-    return "-".join([language, *(part for part in rest if part not in usual)])
-
-
-def coded_language(label: str) -> str | None:
-    """The language, if the label is the code of a known one."""
-    found = _CODE.fullmatch(label.lower().replace("_", "-"))
-    if not found:
+def language_of_label(label: str | None) -> str | None:
+    """From a field that is known to name a language, by code or in words."""
+    if not label or label == "und":
         return None
-    # Too many three-letter codes are words ("new", "man"): take only those that stand for a two-letter one.
-    code = normal_code(found[0])
-    return code if len(primary(code)) == 2 and primary(code) in Locale("en").languages else None
+    return normalise(label) if len(label) < 3 else named_language(label) or normalise(label)
 
 
-def named_language(label: str) -> str | None:
-    """The language that a label such as `ja-JP`, `English (US)` or `英語` names."""
-    label = unicodedata.normalize("NFKC", label).strip().casefold()
-    if code := coded_language(label) or _names().get(label):
-        return code
-    name, _, remark = label.removesuffix(")").partition("(")
-    code = _names().get(name.strip())
-    return _names().get(f"{remark} {name.strip()}", code) if code else None
-
-
-@cache
-def _names() -> dict[str, str]:
-    names = dict(_SHORT_NAMES)
-    for locale in _NAMING_LOCALES:
-        for code, name in Locale(locale).languages.items():
-            if len(code.partition("_")[0]) == 2:
-                names.setdefault(unicodedata.normalize("NFKC", name).casefold(), normal_code(code))
-    return names
-
-
-def could_be(language: str, text: str) -> bool:
-    """Whether the script allows it. Only Japanese and English are ever ruled out."""
-    if language == "ja":
-        return bool(_JAPANESE.search(text))
-    return language != "en" or (bool(_LATIN.search(text)) and not _JAPANESE.search(text))
+def serves(code: str | None, side: str) -> bool:
+    return code is not None and covers(code, side)
 
 
 def evident_language(texts: Sequence[str]) -> str | None:
@@ -85,6 +35,21 @@ def evident_language(texts: Sequence[str]) -> str | None:
         if texts and 5 * sum(bool(sign.search(text[:500])) for text in texts) >= len(texts):
             return code
     return None
+
+
+def unnamed_language(cause: str, texts: Sequence[str], ours: str, given: str | None) -> str | None:
+    """The language of translations from `ours` that their file leaves unnamed. Bare numbers and codes have none."""
+    if given:
+        return language_of_label(given)
+    texts = texts[1:] or texts  # The first may be a heading.
+    words = [word for text in texts[:50] for word in _WORD.findall(text[:200])]
+    if (code := evident_language(texts)) or not words:
+        return code if code != ours else None
+    from simplemma import is_known  # It takes a while to load, and only a list of terms needs it.
+
+    if ours != "en" and 4 * sum(is_known(word, "en") for word in words) >= 3 * len(words):
+        return "en"
+    raise CorpusError(f"{cause} name the translations' language with --target-lang (`und` leaves it unnamed)")
 
 
 def side_in(language: str, sides: Sequence[Sequence[str]]) -> int | None:
@@ -106,27 +71,27 @@ def wrong_languages(name: str, language: str, found: Iterable[str]) -> CorpusErr
 
 
 class Units:
-    """Turns a file's multilingual units into entries, and notices a file that lacks the language altogether."""
+    """Turns a file's multilingual units into entries, and notices a file that lacks the store's languages."""
 
-    def __init__(self, name: str, language: str) -> None:
-        self._name, self._language = name, language
-        self._is_source: dict[str | None, bool] = {None: False}
+    def __init__(self, name: str, sides: Sequence[str]) -> None:
+        self.name, self.sides = name, sides
+        self._side_of: dict[str | None, str | None] = {None: None}
 
-    def entries(self, sides: list[Translation], line: int, tags: tuple[str, ...] = ()) -> Iterator[Entry | Skipped]:
-        texts, translations = [], []
-        for side in sides:
-            if side.language not in self._is_source:
-                self._is_source[side.language] = primary(side.language or "") == primary(self._language)
-            if side.text:
-                if self._is_source[side.language]:
-                    texts.append(side.text)
-                else:
-                    translations.append(side)
-        if not texts:
-            yield Skipped(self._name, line, f"no {self._language} text")
-        for text in texts:
-            yield Entry(text, tuple(dict.fromkeys(translations)), tags, self._name, line)
+    def entries(self, texts: list[Translation], unit: Entry) -> Iterator[Entry | Skipped]:
+        """`unit` has all but the texts. Each entry's own text is on the earliest side that has one."""
+        for _, code in texts:
+            if code not in self._side_of:
+                serving = sorted((side for side in self.sides if serves(code, side)), key=lambda side: side != code)
+                self._side_of[code] = next(iter(serving), None)
+        filled = dict.fromkeys([Translation(text, self._side_of[code] or code) for text, code in texts if text])
+        for side in self.sides:
+            if ours := [text for text, code in filled if code == side]:
+                others = tuple([each for each in filled if each.language != side])
+                language = "" if side == self.sides[0] else side
+                yield from (unit._replace(text=text, translations=others, language=language) for text in ours)
+                return
+        yield Skipped(self.name, unit.line, f"no {' or '.join(self.sides)} text")
 
     def finish(self) -> None:
-        if len(self._is_source) > 1 and not any(self._is_source.values()):
-            raise wrong_languages(self._name, self._language, filter(None, self._is_source))
+        if len(self._side_of) > 1 and not any(self._side_of.values()):
+            raise wrong_languages(self.name, " or ".join(self.sides), filter(None, self._side_of))

@@ -1,101 +1,127 @@
 """Gettext catalogues."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import partial
-
-import polib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from iikae.entries import Entry, Skipped, Translation
 from iikae.errors import CorpusError
-from iikae.indexer.readers.languages import Units, evident_language, named_language, normal_code
+from iikae.indexer.readers.languages import Units, evident_language, language_of_label, unnamed_language
 from iikae.indexer.readers.options import ReadOptions
-from iikae.parallel import uncollected
+from iikae.indexer.readers.streams import Source, codec_of, lines_of
+from iikae.language.codes import named_language
 
 MAX_MESSAGE_LINES = 100_000
 
-_CHUNK_LINES = 2000
-# polib takes the last character of a line for the closing quote, whatever it is.
-_WHOLE_LINE = re.compile(r'(?:#.*|(?:msg[a-z_]+(?:\[\d\])?\s+)?"(?:[^"\\]++|\\.)*+")?')
-# polib ends a line at these too, so they pass through it as lone surrogates.
-_BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
-_hide = partial(re.compile(f"[{_BREAKS}]").sub, lambda found: chr(0xD800 + _BREAKS.index(found[0])))
-_show = partial(re.compile("[\ud800-\ud808]").sub, lambda found: _BREAKS[ord(found[0]) - 0xD800])
+_LINE = re.compile(r'(#~\s*)?(msgctxt|msgid(?:_plural)?|msgstr(?:\[\d\])?)?\s*"((?:[^"\\]++|\\.)*+)"')
+_ESCAPE = re.compile(r"((?:\\[0-3]?[0-7]{1,2}|\\x[0-9A-Fa-f]{2})+)|\\(.)")
+_ESCAPED = dict(zip("ntrabfv\"'?\\", "\n\t\r\a\b\f\v\"'?\\", strict=True))
 
 
-def read_po(name: str, lines: Iterable[str], language: str, options: ReadOptions) -> Iterator[Entry | Skipped]:
-    units = Units(name, language)
-    codes: tuple[str, str | None] | None = None
-    for offset, chunk in _chunks(name, lines):
-        try:
-            # polib's parser keeps its lines in a cycle. If no collection ages it, the next one frees it.
-            catalogue = uncollected(partial(polib.pofile, encoding="utf-8"), _hide("\n".join(chunk)) + "\n\n")
-        except (OSError, ValueError) as error:
-            line = offset + (int(found[1]) if (found := re.search(r"line (\d+)", str(error))) else 1)
-            raise CorpusError(f"{name}:{line}: not valid in a PO file") from error
-        codes = codes or _languages(name, catalogue, language, options)
-        for message in catalogue:
-            line = offset + (message.linenum or 1)
-            forms = [form for _, form in sorted(message.msgstr_plural.items())] or [message.msgstr]
-            if message.obsolete or message.fuzzy:
-                yield Skipped(name, line, "obsolete" if message.obsolete else "marked fuzzy")
-            elif not any(forms):
-                yield Skipped(name, line, "not translated")
-            else:
-                for originals, targets in _pairs(message, forms):
-                    sides = [Translation(_show(text).strip(), codes[0]) for text in originals]
-                    sides += [Translation(_show(text).strip(), codes[1]) for text in targets]
-                    yield from units.entries(sides, line)
-    units.finish()
+@dataclass
+class Message:
+    line: int  # Where it begins, with its comments.
+    last_line: int = 0
+    texts: dict[str, str] = field(default_factory=dict)  # By keyword, such as "msgid" or "msgstr[1]".
+    lines: dict[str, int] = field(default_factory=dict)  # Where each of those begins.
+    flags: set[str] = field(default_factory=set)
+    obsolete: bool = False
+
+    @property
+    def originals(self) -> list[str]:
+        """The singular and any plural. The header has neither."""
+        return [text for key in ("msgid", "msgid_plural") if (text := self.texts.get(key))]
+
+    @property
+    def forms(self) -> list[str]:
+        return [text for key, text in sorted(self.texts.items()) if key.startswith("msgstr")]
+
+    def context(self, form: int, forms: int) -> str:
+        """Where a language has several plurals, their numbers keep them from being rivals."""
+        return self.texts.get("msgctxt", "") + (f"[{form}]" if forms > 2 else "")
 
 
-def _pairs(message: polib.POEntry, forms: list[str]) -> list[tuple[list[str], list[str]]]:
-    if not message.msgid_plural:
-        return [([message.msgid], forms)]
-    if len(forms) == 1:  # As in Japanese, where one form serves every number.
-        return [([message.msgid, message.msgid_plural], forms)]
-    return [([message.msgid], forms[:1]), ([message.msgid_plural], forms[1:])]
-
-
-def _languages(name: str, catalogue: polib.POFile, language: str, options: ReadOptions) -> tuple[str, str | None]:
-    """The languages of msgid, which is English by custom, and of msgstr."""
-    labels = catalogue.metadata.get("X-Source-Language"), catalogue.metadata.get("Language") or options.target_lang
-    source, target = (label and (named_language(label) or normal_code(label)) for label in labels)
-    evident = evident_language([message.msgid for message in catalogue])
-    source = source or (evident if evident and evident != target else "en")
-    if target:
-        return source, target
-    texts = [text for message in catalogue for text in (message.msgstr, *message.msgstr_plural.values()) if text]
-    target = evident_language(texts)
-    if texts and target is None and source != language:
-        raise CorpusError(f"{name} has no Language header; name the language of its translations with --target-lang")
-    return source, target if target != source else None
-
-
-def _chunks(name: str, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-    """Runs of whole messages, each with the number of lines before it, since polib holds all that it is given."""
-    chunk: list[str] = []
-    offset, translated = 0, True
+def messages_of(name: str, lines: Iterable[str], codec: str) -> Iterator[Message]:
+    message, key = Message(0), ""
     for number, line in enumerate(map(str.strip, lines), 1):
-        if not _WHOLE_LINE.fullmatch(line):
+        if not line:
+            continue
+        _, keyword, text = found.groups() if (found := _LINE.fullmatch(line)) else (None, None, None)
+        if (text is None or keyword in ("msgctxt", "msgid")) and "msgid" in message.texts:
+            if line[0] == "#" or found:
+                yield _unescaped(name, message, codec)
+            message, key = Message(0), ""
+        message.line, message.last_line = message.line or number, number
+        if text is not None and (keyword not in message.texts if keyword else key):
+            key, message.obsolete = keyword or key, line[0] == "#"
+            message.lines.setdefault(key, number)
+            message.texts[key] = message.texts.get(key, "") + text
+        elif line[0] != "#":
             raise CorpusError(f"{name}:{number}: the line is cut off, or not valid in a PO file")
-        if line.startswith("msgstr"):
-            translated = True
-        elif line and line[0] != '"':
-            if translated and len(chunk) >= _CHUNK_LINES and not _is_comment(chunk):
-                yield offset, chunk
-                offset, chunk = number - 1, []
-            translated = translated and line[0] == "#"
-        # Gettext allows "#comment"; polib wants a space there.
-        chunk.append("# comment" if line[:1] == "#" and line[:2] not in ("#,", "#~") else line)
-        if len(chunk) > MAX_MESSAGE_LINES:
+        elif line.startswith(("#,", "#=")):
+            message.flags.update(line[2:].replace(",", " ").split())
+        if number - message.line > MAX_MESSAGE_LINES:
             raise CorpusError(f"{name}:{number}: one message is past the limit of {MAX_MESSAGE_LINES:,} lines")
-    if not translated:
-        raise CorpusError(f"{name}:{offset + len(chunk)}: the file is cut off before the last message's msgstr")
-    yield offset, chunk
+    if message.texts and not (message.forms or message.obsolete):
+        raise CorpusError(f"{name}:{message.last_line}: the file is cut off before the last message's msgstr")
+    if message.texts:
+        yield _unescaped(name, message, codec)
 
 
-def _is_comment(chunk: list[str]) -> bool:
-    """Whether the chunk ends in a comment that belongs to the next message, such as its fuzzy flag."""
-    last = next((line for line in reversed(chunk) if line), "")
-    return last.startswith("#") and not (last.startswith("#~") and not chunk[-1])
+def _unescaped(name: str, message: Message, codec: str) -> Message:
+    def character(escape: re.Match[str]) -> str:
+        if escape[2]:
+            return _ESCAPED.get(escape[2], escape[0])
+        octets = escape[1].encode().decode("unicode_escape").encode("latin-1")  # They are in the file's charset.
+        return octets.decode("utf-8" if "utf" in codec else codec)
+
+    try:
+        message.texts = {key: _ESCAPE.sub(character, text) for key, text in message.texts.items()}
+    except UnicodeError as error:
+        raise CorpusError(f"{name}:{message.line}: an escape is not text in {codec}; name its --encoding") from error
+    return message
+
+
+def header_of(messages: Sequence[Message]) -> dict[str, str]:
+    texts = [text for message in messages[:1] if not message.originals for text in message.forms]
+    return {key.lower(): value.strip() for key, value in re.findall(r"(?m)^([\w-]+):(.*)", "".join(texts))}
+
+
+def languages_of(messages: Sequence[Message]) -> tuple[str, str | None]:
+    """The languages of msgid, which is English by custom, and of msgstr if the header names it."""
+    header = header_of(messages)
+    source, target = (language_of_label(header.get(key)) for key in ("x-source-language", "language"))
+    target = target or named_language(header.get("language-team", "").partition("<")[0])  # As before gettext 0.18.
+    evident = evident_language([text for message in messages[:500] for text in message.originals])
+    return source or (evident if evident and evident != target else "en"), target
+
+
+def _messages(source: Source, encoding: str | None) -> Iterator[Message]:
+    return messages_of(source.name, lines_of(source, encoding), codec_of(source, encoding))
+
+
+def source_texts(source: Source, encoding: str | None) -> Iterator[str]:
+    return (text.strip() for each in _messages(source, encoding) if not each.obsolete for text in each.originals)
+
+
+def read_po(source: Source, sides: Sequence[str], options: ReadOptions) -> Iterator[Entry | Skipped]:
+    name, units, messages = source.name, Units(source.name, sides), _messages(source, options.encoding)
+    head = list(islice(messages, 500))
+    ours, theirs = languages_of(head)
+    translated = [text for message in head if message.originals for text in message.forms if text]
+    theirs = theirs or unnamed_language(f"{name} has no Language header;", translated, ours, options.target_lang)
+    for message in chain(head, messages):
+        originals, forms = message.originals, message.forms
+        if originals and (message.obsolete or "fuzzy" in message.flags):
+            yield Skipped(name, message.line, "obsolete" if message.obsolete else "marked fuzzy")
+        elif originals and not any(forms):
+            yield Skipped(name, message.line, "not translated")
+        elif originals:
+            for index, form in enumerate(forms):
+                # In Japanese one form serves every number.
+                texts = originals if len(forms) == 1 else originals[-1:] if index else originals[:1]
+                pair = [*(Translation(text.strip(), ours) for text in texts), Translation(form.strip(), theirs)]
+                unit = Entry("", source=name, line=message.line, context=message.context(index, len(forms)))
+                yield from units.entries(pair, unit) if form else ()
+    units.finish()

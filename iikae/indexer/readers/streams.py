@@ -1,15 +1,16 @@
-"""Opens a file or standard input, gzipped or not, as bytes or as lines."""
+"""Opens a file or standard input, packed or not, as bytes or as lines."""
 
 import codecs
 import gzip
 import io
 import os
+import re
 import sys
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from math import inf
 from typing import Any, NamedTuple
 
 from iikae.errors import CorpusError, UsageError
@@ -19,18 +20,14 @@ MAX_EXPANSION = 200  # Real corpora pack to between a third and a fiftieth.
 FREE_EXPANSION = 32 << 20  # Up to this many bytes, any ratio is allowed.
 
 _SAMPLE_BYTES = 1 << 18
-# Windows-1252 is here because its "it’s" is also valid Shift_JIS, and would silently become "it痴".
-_ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
-_TOO_UNTIDY = 0.5
-_KEEP_BAD_BYTES = "iikae.surrogates"
-
-
-def _as_surrogates(error: Any) -> tuple[str, int]:
-    """Like surrogateescape, which refuses the low bytes of UTF-16. Analysis then refuses that line alone."""
-    return "".join(chr(0xDC80 | byte) for byte in error.object[error.start : error.end]), error.end
-
-
-codecs.register_error(_KEEP_BAD_BYTES, _as_surrogates)
+_LEAST_CONFIDENCE = 0.015  # Below it, the detector has only found an encoding in which any bytes are valid.
+_DECLARED = re.compile(
+    rb"""\A\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!(?i:utf-?16|unicode))([\w.:-]+)"""  # UTF-16 would not match.
+    rb'|\A(?:\s*#.*\n)*+\s*msgid ""\s+msgstr (?:".*"\s+)*?".*?\bcharset=(?!CHARSET|(?i:utf-?16))([\w.:-]+)'
+)
+# Programs write the wider encoding under the narrower name: Shift_JIS from Windows holds ① and 髙.
+_MEANT = {"ascii": "utf-8", "shift_jis": "cp932", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
+_OTHER_NAMES = {"windows-31j": "cp932", "x-sjis": "cp932"}
 
 
 class Source(NamedTuple):
@@ -52,8 +49,8 @@ class _Counted(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             data = self._read(len(buffer))
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise CorpusError(f"{self._name}: the gzip data is cut off or damaged ({error})") from error
+        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+            raise CorpusError(f"{self._name}: the packed data is cut off or damaged ({error})") from error
         except OSError as error:
             raise CorpusError(f"cannot read {self._name}: {error.strerror or error}") from error
         self.count += len(data)
@@ -77,6 +74,8 @@ def open_source(path: str | os.PathLike[str], live: bool = False) -> Iterator[So
             file = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
         except OSError as error:
             raise CorpusError(f"cannot read {name}: {error.strerror}") from error
+        if name.lower().endswith((".mqxlz", ".zip")):
+            file = stack.enter_context(_only_member(name, file))
         raw = _Counted(name, file, live)
         stream = io.BufferedReader(raw, _SAMPLE_BYTES)
         if stream.peek().startswith(b"\x1f\x8b"):
@@ -84,44 +83,66 @@ def open_source(path: str | os.PathLike[str], live: bool = False) -> Iterator[So
         yield Source(name, stream)
 
 
-def codec_of(source: Source, encoding: str | None) -> str:
-    if encoding is None:
-        from charset_normalizer import from_bytes
+def _only_member(name: str, file: Any) -> Any:
+    """The one memory or bilingual file in a zip archive. memoQ packs a skeleton beside it."""
+    try:
+        archive = zipfile.ZipFile(file)
+        [member] = [each for each in archive.infolist() if re.fullmatch(r"(?i)[^_].*(xliff|xlf|tmx)", each.filename)]
+        check_expansion(name, member.compress_size, member.file_size)
+        return archive.open(member)
+    except (zipfile.BadZipFile, ValueError, RuntimeError, OSError) as error:
+        raise CorpusError(f"{name} is not a whole zip archive of one TMX or XLIFF file; unpack it first") from error
 
-        sample = source.stream.peek()
-        if len(sample) >= 4096:  # It may end inside a character; an even length at a line's end never does.
-            end = max(sample.rfind(b"\n"), sample.rfind(b"\r"))
-            sample = sample[: end + end % 2] or sample
-        readings = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-        # The library ranks by tidiness, but speech is untidy: valid UTF-8 always wins.
-        best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
-        return best.encoding if best and best.chaos < _TOO_UNTIDY else "utf_8"
+
+def codec_of(source: Source, encoding: str | None) -> str:
+    """The encoding that the user names, or that the file declares, or else the detector's."""
+    sample = source.stream.peek()
+    if encoding is None and (declared := _DECLARED.match(sample)):
+        encoding = (declared[1] or declared[2]).decode()
+        fault: Exception = CorpusError(f"{source.name} declares the unknown encoding {encoding}; name its --encoding")
+    else:
+        fault = UsageError(f"unknown encoding {encoding!r}; try utf-8, utf-16, cp932 or euc-jp")
+    encoding = _OTHER_NAMES.get(encoding.lower(), encoding) if encoding else _detected(sample)
     try:
         "".encode(encoding)
     except LookupError:
-        raise UsageError(f"unknown encoding {encoding!r}; try utf-8, utf-16, cp932 or euc-jp") from None
-    # What Windows calls Shift_JIS has ① and 髙, which Python's codec of that name lacks.
-    return "cp932" if codecs.lookup(encoding).name == "shift_jis" else encoding
+        raise fault from None
+    return _MEANT.get(name := codecs.lookup(encoding).name, name)
 
 
-def text_of(source: Source, encoding: str | None) -> io.TextIOWrapper:
-    # A stray CR inside a line must not split it, or aligned files and batch output would shift.
+def _detected(sample: bytes) -> str:
+    import chardet
+
+    if b"\0" not in sample:  # Lines and cells of plain ASCII would outvote the few that show the encoding.
+        sample = b"\n".join(cell for cell in re.split(rb'[\n\t,"<>]', sample) if not cell.isascii()) or sample
+    era, thai = chardet.EncodingEra.MODERN_WEB, ("cp874", "tis-620")  # Kana in EUC-JP passes for Thai.
+    found = chardet.detect(sample, encoding_era=era, exclude_encodings=thai, no_match_encoding=None)
+    return found["encoding"] if found["encoding"] and found["confidence"] > _LEAST_CONFIDENCE else "utf-8"
+
+
+def pieces_of(source: Source, codec: str, size: int = MAX_LINE_LENGTH) -> Iterator[str]:
+    """The text line by line, with the line endings. A line longer than `size` comes in pieces."""
     sample = source.stream.peek()
+    if 0 < sample.count(b"\n") <= sample.count(b"\n\0") + sample.count(b"\0\n") and codec == "utf-8":
+        raise CorpusError(f"{source.name}:1: this is not UTF-8 text; name its --encoding, such as utf-16-le")
+    # A stray CR inside a line must not split it, or aligned files and batch output would shift.
     newline = "\r" if b"\r" in sample and b"\n" not in sample else "\n"
-    return io.TextIOWrapper(source.stream, codec_of(source, encoding), _KEEP_BAD_BYTES, newline)
-
-
-def lines_of(source: Source, encoding: str | None, whole: bool = False) -> Iterator[str]:
-    """Every line, without its ending. With `whole`, a file that stops inside a character is an error."""
-    number, line = 0, ""
+    number = 1
     try:
-        for number, line in enumerate(iter(partial(text_of(source, encoding).readline, MAX_LINE_LENGTH), ""), 1):
-            if len(line) == MAX_LINE_LENGTH:
-                raise CorpusError(
-                    f"{source.name}:{number}: the line is past the limit of {MAX_LINE_LENGTH:,} characters"
-                )
-            yield line.rstrip("\r\n").removeprefix("\ufeff")
+        for piece in iter(partial(io.TextIOWrapper(source.stream, codec, newline=newline).readline, size), ""):
+            number += piece[-1] == newline
+            yield piece
     except UnicodeError as error:
-        raise CorpusError(f"{source.name}:{number + 1}: {error}; name another --encoding") from error
-    if whole and "\udc80" <= line[-1:] <= "\udcff":
-        raise CorpusError(f"{source.name}:{number}: the file is cut off inside a character, or needs an --encoding")
+        if b"\0\0\0" in sample:
+            raise CorpusError(f"{source.name} is a binary file, not text; export it as TMX, XLIFF or CSV") from error
+        if isinstance(error, UnicodeDecodeError):
+            number += error.object[: error.start].count(newline.encode())
+        raise CorpusError(f"{source.name}:{number}: not text in {codec}, or cut off; name its --encoding") from error
+
+
+def lines_of(source: Source, encoding: str | None) -> Iterator[str]:
+    """Every line, without its ending."""
+    for number, line in enumerate(pieces_of(source, codec_of(source, encoding)), 1):
+        if len(line) == MAX_LINE_LENGTH:
+            raise CorpusError(f"{source.name}:{number}: the line is past the limit of {MAX_LINE_LENGTH:,} characters")
+        yield line.rstrip("\r\n").removeprefix("\ufeff")

@@ -4,11 +4,20 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from iikae.errors import CorpusError
-from iikae.indexer.readers.columns import MAX_TITLE_ROWS, filled_head, folded
-from iikae.indexer.readers.delimited import HEAD_ROWS, Cells, from_sheet_text, rows_of, split_rows
-from iikae.indexer.readers.formats import corpus_lines, format_of
+from iikae.indexer.readers.columns import MAX_TITLE_ROWS, folded
+from iikae.indexer.readers.delimited import (
+    HEAD_ROWS,
+    NO_TEXT,
+    Cells,
+    filled_head,
+    from_sheet_text,
+    is_filled,
+    rows_of,
+    split_rows,
+)
+from iikae.indexer.readers.formats import format_of
 from iikae.indexer.readers.jsonl import objects_of
-from iikae.indexer.readers.streams import Source, open_source
+from iikae.indexer.readers.streams import Source, lines_of, open_source
 
 
 def named_rows(
@@ -23,9 +32,9 @@ def named_rows(
         if kind == "xlsx":
             rows = _first_sheet(source)
         elif kind == "jsonl":
-            rows = _json_rows(name, corpus_lines(source, encoding))
+            rows = _json_rows(name, lines_of(source, encoding))
         else:
-            lines, usual = corpus_lines(source, encoding), "," if kind == "csv" else "\t"
+            lines, usual = lines_of(source, encoding), "," if kind == "csv" else "\t"
             _, rows = split_rows(name, lines, usual, lambda head: header_in(head) is not None)
         head = filled_head(rows)
         if (index := header_in(head)) is None:
@@ -38,9 +47,9 @@ def named_rows(
         for line, cells in chain(head[index + 1 :], rows):
             if "".join(cells[len(header) :]).strip():
                 raise CorpusError(f"{name}:{line}: more cells than columns; quote the cell that holds a separator")
-            if "".join(cells).strip() and cells != head[index][1]:
+            if is_filled(cells) and cells != head[index][1]:
                 cells = cells + [""] * len(header)
-                yield line, {column: from_sheet_text(cells[i].strip()) for column, i in columns.items()}
+                yield line, {column: _text(name, line, cells[i]) for column, i in columns.items()}
 
 
 def plain_rows(path: str, encoding: str | None) -> Iterator[list[str]]:
@@ -48,13 +57,17 @@ def plain_rows(path: str, encoding: str | None) -> Iterator[list[str]]:
         if format_of(source) == "xlsx":
             rows = _first_sheet(source)
         else:
-            lines = corpus_lines(source, encoding)
+            lines = lines_of(source, encoding)
             head = list(islice(lines, HEAD_ROWS))
             separator = max("\t,;", key=lambda mark: sum(mark in line for line in head))
             rows = rows_of(source.name, chain(head, lines), separator)
-        for _, cells in rows:
-            if "".join(cells).strip():
-                yield [cell.strip() for cell in cells]
+        yield from ([_text(source.name, line, cell) for cell in cells] for line, cells in rows if is_filled(cells))
+
+
+def _text(name: str, line: int, cell: str) -> str:
+    if cell.startswith(NO_TEXT):
+        raise CorpusError(f"{name}:{line}: a cell holds {cell.removeprefix(NO_TEXT)}; save the sheet as CSV")
+    return from_sheet_text(cell.strip())
 
 
 def _key(name: str) -> str:

@@ -1,63 +1,114 @@
-"""XLIFF 1.2 and 2."""
+"""XLIFF 1.2 and 2, and the dialects of Trados, memoQ and Phrase."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from iikae.entries import Entry, Skipped, Translation
-from iikae.indexer.readers.languages import Units, evident_language, normal_code
-from iikae.indexer.readers.markup import XML_LANG, Element, local_name, segment_text, units_of
+from iikae.indexer.readers.languages import Units, evident_language, language_of_label
+from iikae.indexer.readers.markup import XML_LANG, Codes, Element, local_name, units_of
 from iikae.indexer.readers.options import ReadOptions
 from iikae.indexer.readers.streams import Source
 
-_UNFINISHED = ("new", "initial", "needs-")
+UNITS = ("trans-unit", "unit")
+MEMOQ, PHRASE = "{MQXliff}", "{http://www.memsource.com/mxlf/2.0}"
 
-_Pair = tuple[Element | None, Element | None, str]  # Source, target and state.
+_UNFINISHED = re.compile(r"^(?:new|initial)$|needs|reject|draft|fuzzy", re.IGNORECASE)
+_CONFIRMED = re.compile(r"Translated$|Approved|.*Confirmed$|Proofread")  # By Trados, and by memoQ.
 
 
-def read_xliff(source: Source, language: str, options: ReadOptions) -> Iterator[Entry | Skipped]:
-    units = Units(source.name, language)
-    for unit in units_of(source, options.encoding, "xliff", ("trans-unit", "unit")):
-        inherited: dict[str, str] = {}
-        for element in (unit, *unit.iterancestors()):
-            inherited = dict(element.items()) | inherited
-        source_code = inherited.get("source-language") or inherited.get("srcLang")
-        target_code = inherited.get("target-language") or inherited.get("trgLang") or options.target_lang
-        data = {item.get("id", ""): item.text or "" for item in unit.iterfind("{*}originalData/{*}data")}
-        for original, target, state in _segments(unit) if local_name(unit) == "unit" else _trans_unit(unit):
-            line = (unit if original is None else original).sourceline or 0
-            sides = [_side(original, source_code, data), _side(target, target_code, data)]
-            if inherited.get("translate") == "no":
-                yield Skipped(source.name, line, "marked as not to be translated")
-            elif not sides[1].text:
-                yield Skipped(source.name, line, "not translated")
-            elif state.startswith(_UNFINISHED):
-                yield Skipped(source.name, line, f"the translation is unfinished ({state[:40]})")
-            else:
-                yield from units.entries(sides, line)
+class Segment(NamedTuple):
+    source: Element
+    target: Element | None
+    unit: Element
+    status: Element | None  # XLIFF 2's <segment>, or Trados's <sdl:seg>.
+    codes: Codes
+    languages: tuple[str | None, str | None]
+    context: str
+    locked: bool
+
+
+def read_xliff(source: Source, sides: Sequence[str], options: ReadOptions) -> Iterator[Entry | Skipped]:
+    units = Units(source.name, sides)
+    for segment in _segments(source, options.encoding):
+        line, (ours, theirs) = segment.source.sourceline or 0, segment.languages
+        original, text = segment.codes.text(segment.source), segment.codes.text(segment.target)
+        if _inherited(segment.unit, "translate") == "no":
+            yield Skipped(source.name, line, "marked as not to be translated")
+        elif not text:
+            yield Skipped(source.name, line, "not translated")
+        elif state := unfinished(segment):
+            yield Skipped(source.name, line, f"the translation is unfinished ({state[:40]})")
+        else:
+            theirs = theirs or language_of_label(options.target_lang) or evident_language([text])
+            pair = [Translation(original, ours or evident_language([original])), Translation(text, theirs)]
+            yield from units.entries(pair, Entry("", source=source.name, line=line, context=segment.context))
     units.finish()
 
 
-def _side(element: Element | None, code: str | None, data: dict[str, str]) -> Translation:
-    text = segment_text(element, data)
-    code = code if element is None else element.get(XML_LANG, code)
-    return Translation(text, normal_code(code) if code else evident_language([text]))
+def source_texts(source: Source, encoding: str | None) -> Iterator[str]:
+    return (each.codes.text(each.source) for each in _segments(source, encoding))
 
 
-def _segments(unit: Element) -> Iterator[_Pair]:
-    for segment in unit.iterfind("{*}segment"):
-        yield segment.find("{*}source"), segment.find("{*}target"), segment.get("state", "")
+def _segments(source: Source, encoding: str | None) -> Iterator[Segment]:
+    return (segment for unit in units_of(source, encoding, "xliff", UNITS) for segment in segments_of(unit))
 
 
-def _trans_unit(unit: Element) -> Iterator[_Pair]:
-    """Sentence by sentence where the unit is segmented, or else whole."""
+def segments_of(unit: Element) -> Iterator[Segment]:
+    """Sentence by sentence where the unit is segmented, or else whole. A converted PO file's header has none."""
+    if unit.get("restype") == "x-gettext-domain-header":
+        return
+    data = {item.get("id", ""): item.text or "" for item in unit.iterfind("{*}originalData/{*}data")}
+    ours = _inherited(unit, "source-language") or _inherited(unit, "srcLang")
+    theirs = _inherited(unit, "target-language") or _inherited(unit, "trgLang")
+    locked = _inherited(unit, "translate") == "no" or _is_locked(unit)
+    for source, target, status in _pairs(unit):
+        if source is not None:
+            labels = source.get(XML_LANG, ours), theirs if target is None else target.get(XML_LANG, theirs)
+            languages = language_of_label(labels[0]), language_of_label(labels[1])
+            context = unit.get("resname") or unit.get("name") or ""
+            yield Segment(source, target, unit, status, Codes(data), languages, context, locked or _is_locked(status))
+
+
+def _pairs(unit: Element) -> list[tuple[Element | None, Element | None, Element | None]]:
+    if local_name(unit) == "unit":
+        return [(each.find("{*}source"), each.find("{*}target"), each) for each in unit.iterfind("{*}segment")]
     target = unit.find("{*}target")
-    state = "" if target is None else target.get("state", "")
-    originals, targets = _marked(unit.find("{*}seg-source")), _marked(target)
-    if originals and targets:
-        yield from ((original, targets.get(key), state) for key, original in originals.items())
-    else:
-        yield unit.find("{*}source"), target, state
+    sources, targets = _marked(unit.find("{*}seg-source")), _marked(target)
+    statuses = {each.get("id", "").replace(" ", "_x0020_"): each for each in unit.iterfind("{*}seg-defs/{*}seg")}
+    if sources and (targets or not Codes().text(target)):
+        return [(source, targets.get(key), statuses.get(key)) for key, source in sources.items()]
+    return [(unit.find("{*}source"), target, next(iter(statuses.values()), None))]
 
 
-def _marked(element: Element | None) -> dict[str | None, Element]:
+def _marked(element: Element | None) -> dict[str, Element]:
     marks = () if element is None else element.iter("{*}mrk")
-    return {mark.get("mid"): mark for mark in marks if mark.get("mtype") == "seg"}
+    return {mark.get("mid", ""): mark for mark in marks if mark.get("mtype") == "seg"}
+
+
+def _inherited(element: Element, name: str) -> str | None:
+    parent = element.getparent()
+    return element.get(name) or (None if parent is None else _inherited(parent, name))
+
+
+def _is_locked(element: Element | None) -> bool:
+    names = ("locked", f"{MEMOQ}locked", f"{PHRASE}locked")
+    return element is not None and any(element.get(name) in ("true", "locked") for name in names)
+
+
+def unfinished(segment: Segment) -> str:
+    """The state that shows the translation to be a draft or rejected, or else ""."""
+    unit, status = segment.unit, segment.status
+    in_trados = status is not None and local_name(status) == "seg"
+    own = status.get("conf", "not confirmed") if status is not None and in_trados else unit.get(f"{MEMOQ}status")
+    if own and not _CONFIRMED.match(own):
+        return own
+    if unit.get(f"{PHRASE}confirmed") == "0":
+        return "not confirmed"
+    holder = unit.find("{*}target") if status is None or in_trados else status
+    state, detail = ("", "") if holder is None else (holder.get("state", ""), holder.get("state-qualifier", ""))
+    if _UNFINISHED.search(state):
+        return state
+    if detail.startswith("rejected") or (not (state or own) and re.search("fuzzy|suggestion|-mt$", detail)):
+        return detail
+    return "not approved" if unit.get("approved") == "no" and not (state or own) else ""
