@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from iikae.errors import SentenceError
-from iikae.language import Language, Sentence, Slot
+from iikae.language import Language, Sentence, Slot, Word
 from iikae.language.grammar import grammar_of
 from iikae.language.grammar.base import Patch, Time
 from iikae.language.placeholders import PLACEHOLDER
@@ -25,18 +25,29 @@ class Adaptation(NamedTuple):
 
 @dataclass
 class _Draft:
-    translation: str
+    example: Pair
+    said: list[Word]  # The stored sentence's words that stay, and the units of its numbers.
     patches: list[Patch] = field(default_factory=list)
     swaps: list[Swap] = field(default_factory=list)  # The changes that wait for evidence from the store.
 
     def finished(self) -> str | None:
-        pieces, done = [], 0
+        if self.swaps or self._says_more():
+            return None
+        translation, pieces, done = self.example.translation, [], 0
         for start, end, text in sorted(set(self.patches)):
             if start < done:
                 return None  # Two changes fall on the same words.
-            pieces += [self.translation[done:start], text]
+            pieces += [translation[done:start], text]
             done = end
-        return None if self.swaps else "".join(pieces) + self.translation[done:]
+        return "".join(pieces) + translation[done:]
+
+    def _says_more(self) -> bool:
+        """Whether the translator drew on the conversation, as with "For two people" for "Two"."""
+        kept = [
+            word for word in self.example.words if not any(start <= word.start < end for start, end, _ in self.patches)
+        ]
+        said, written = (sum(word.content for word in words) for words in (self.said, kept))
+        return bool(kept and not self.said) or written > said + (said + 1) // 2
 
 
 class Adapter:
@@ -57,10 +68,10 @@ class Adapter:
 
     def _draft(self, request: Adaptation, language: Language) -> _Draft | None:
         """With every change made that needs no evidence."""
-        draft = _Draft(request.translation)
         with suppress(SentenceError):
             stored = language.analyze(request.stored)
             example = Pair(stored.text, tuple(stored.terms), request.translation, self._target)
+            draft = _Draft(example, [word for word in stored.words if _stays(word, request.changes)])
             for new, old in request.changes:
                 if patches := self._patches(stored, request.translation, new, old, language):
                     draft.patches += patches
@@ -110,3 +121,10 @@ class Adapter:
             if nouns.suits(swap, old, evidence):
                 draft.patches += patches
                 draft.swaps.remove(swap)
+
+
+def _stays(word: Word, changes: Sequence[tuple[Slot, Slot]]) -> bool:
+    slot = next((old for _, old in changes if old.start <= word.start < old.end), None)
+    if slot is None:
+        return True
+    return word.form != word.number if slot.kind == "number" else slot.kind == "phrase" and not word.content

@@ -75,7 +75,7 @@ class Nouns:
             return None
         pairs = self._pairs(swap.new, name, evidence)
         copies = [(pair.translation, found) for pair in pairs if (found := copy_of(name, pair.translation))]
-        if len(copies) < _TO_BE_WRITTEN * len(pairs) or not (copies or self._is_never_translated(name)):
+        if len(copies) < _TO_BE_WRITTEN * len(pairs) or not (copies or self._is_never_translated(swap)):
             return None
         if not self._target.takes_any_name(translation, span[0]):
             article = _word_before(translation, span[0])
@@ -148,7 +148,10 @@ class Nouns:
         opens, spelling = min((use for use in spellings if use[1].lower() == chosen), key=lambda use: use[0])
         return spelling.lower() if opens and self._target.is_common_word(spelling) else spelling
 
-    def _is_never_translated(self, name: str) -> bool:
+    def _is_never_translated(self, swap: Swap) -> bool:
+        name = swap.new_text
+        if swap.new[0][-1] != CONTENT_MARK:
+            return False  # "The" may be part of a title, or an article.
         if not re.fullmatch(r"(?=.*[A-Z])[A-Za-z][\w .&'’-]*", name, re.ASCII) or self._source.is_common_word(name):
             return False
         return not self._target.has_own_name_for(name, self._source)
