@@ -1,17 +1,15 @@
-"""Any language, from what the Unicode CLDR says of it. Digits can change, where no other word has to."""
+"""Any language. Digits can change, where no other word has to."""
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from babel import Locale, UnknownLocaleError
-
 from iikae.language.base import Word
-from iikae.language.codes import primary
+from iikae.language.codes import normalise, primary
 from iikae.language.wordlists import WordLists
 
 NUMBER_START = r"(?<![\dA-Za-z])(?<!\d[.,:])"
@@ -21,7 +19,18 @@ _DIGITS = re.compile(rf"{NUMBER_START}\d+(?:[.,]\d+)*{NUMBER_END}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
 _CLOCK = re.compile(rf"{NUMBER_START}(?P<hour>\d\d?)(?P<mark>[:.h])(?P<minute>[0-5]\d){NUMBER_END}")
 _FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
+_NARROW = {wide: narrow for narrow, wide in _FULL_WIDTH.items()}
 _SUFFIX = re.compile(r"[-'’]?[^\W\d]")
+
+
+def word_classes(name: str) -> dict[str, list[str]]:
+    classes: dict[str, list[str]] = {}
+    for label, words in WordLists(Path(__file__).with_name("data")).rows(name):
+        classes.setdefault(label, []).extend(words.split())
+    return classes
+
+
+_TRAITS = word_classes("languages")
 
 
 class Patch(NamedTuple):
@@ -74,20 +83,17 @@ class Grammar:
 
     # Words for a part of the day. None where they are not known, so that any text may hold one.
     day_parts: ClassVar[re.Pattern[str] | None] = None
-    near_days: ClassVar[tuple[str, ...]] = ()  # Yesterday, today and tomorrow, where they and dates never inflect.
+    classes: ClassVar[Mapping[str, list[str]]] = {}  # With the names of days and months, if those never inflect.
     knows_nouns: ClassVar[bool] = False  # Whether `words` and `place` are written for this language.
 
     def __init__(self, code: str) -> None:
-        self.code = code
-
-    @cached_property
-    def locale(self) -> Locale | None:
-        for name in (self.code, primary(self.code)):
-            try:
-                return Locale.parse(name, sep="-")
-            except (UnknownLocaleError, ValueError):
-                continue
-        return None
+        names = (normalise(code), primary(code))
+        self._traits = {trait for trait, codes in _TRAITS.items() if any(name in codes for name in names)}
+        self._point = "." if "decimal-point" in self._traits else "," if "decimal-comma" in self._traits else ""
+        # Many languages put a space between thousands, which may as well be left out.
+        self._group = {".": "," * (primary(code) != "de"), ",": "." * ("thousands-point" in self._traits)}.get(
+            self._point, ""
+        )
 
     def numbers(self, text: str) -> list[Mention]:
         return [Mention(*found.span(), self._read(found[0])[0]) for found in _DIGITS.finditer(text)]
@@ -105,21 +111,25 @@ class Grammar:
 
     def agree_alike(self, first: str, second: str) -> bool:
         """Whether nouns and verbs take the same form with both numbers."""
-        if self.locale is None:
+        if "no-plural" in self._traits:
+            return True
+        if "one-plural" in self._traits:
             return min(Decimal(first), Decimal(second)) >= 2
-        return self.locale.plural_form(Decimal(first)) == self.locale.plural_form(Decimal(second))
+        # Every plural rule goes by the last two digits of a whole number, once that is above one.
+        return (
+            first.isdecimal() and first[-2:].zfill(2) == second[-2:].zfill(2) and min(int(first), Decimal(second)) > 2
+        )
 
     def in_digits(self, value: str, model: str) -> str | None:
         """With the marks of the model, which is the number that it replaces, or else with the language's own."""
         whole, _, fraction = value.partition(".")
         _, point, group = self._read(model)
-        own_point, own_group = self._marks
-        point = point or ({".": ",", ",": "."}.get(group, own_point))
+        point = point or ({".": ",", ",": "."}.get(group, self._point))
         if fraction and not point:
             return None
         # A year, a room number or a postcode has no marks.
         is_long = len(whole) > 4 and not (model.isdecimal() and len(model) > 4)
-        if (group := group or (own_group if is_long and point == own_point else "")) and whole[0] != "0":
+        if (group := group or (self._group if is_long and point == self._point else "")) and whole[0] != "0":
             whole = f"{int(whole):,}".replace(",", group)
         written = whole + point + fraction if fraction else whole
         return written.translate(_FULL_WIDTH) if "０" <= model[0] <= "９" else written
@@ -130,21 +140,17 @@ class Grammar:
 
     def retime(self, text: str, old: Clock, time: Time) -> list[Patch] | None:
         found = _CLOCK.match(text, old.start)
-        hours = str(old.time.hour), str(time.hour)
         # Spanish has "a la 1:30" but "a las 2:30". A clock of twelve hours has words that are not known here.
         on_this_clock = (old.time.hour > 12) == (time.hour > 12)
-        if not found or _SUFFIX.match(text, old.end) or not on_this_clock or not self.agree_alike(*hours):
+        if not found or _SUFFIX.match(text, old.end) or not on_this_clock or 1 in (old.time.hour, time.hour):
             return None
         return [Patch(old.start, old.end, f"{time.hour}{found['mark']}{time.minute:02}")]
 
     @cached_property
     def calendar(self) -> dict[tuple[str, int], str]:
         """The names of days and months, under keys that are the same in every language."""
-        if not self.near_days or self.locale is None:
-            return {}
-        names = {"month": self.locale.months["format"]["wide"], "weekday": self.locale.days["format"]["wide"]}
-        calendar = {(kind, int(at)): str(name) for kind, own in names.items() for at, name in own.items()}
-        return calendar | {("day", at): name for at, name in enumerate(self.near_days)}
+        kinds = ("month", "weekday", "day")
+        return {(kind, at): name for kind in kinds for at, name in enumerate(self.classes.get(kind, ()), 1)}
 
     @cached_property
     def calendar_keys(self) -> dict[str, tuple[str, int]]:
@@ -153,21 +159,20 @@ class Grammar:
     def find_day(self, text: str, key: tuple[str, int]) -> tuple[int, int] | None:
         """Where the text names that day or month, if it does so once."""
         name = self.calendar[key]
-        pattern = rf"(?<![\dA-Za-zä])(?:{name}|^{name.capitalize()})(?![A-Za-z'’])"
-        spans = [found.span() for found in re.finditer(pattern, text)]
+        pattern = rf"(?<![\dA-Za-z])(?:{name}|^{name.capitalize()})(?![A-Za-z'’])"
+        spans = [found.span() for found in re.finditer(pattern, text.translate(_NARROW))]
         return spans[0] if len(spans) == 1 else None
 
     def is_ordinal(self, word: Word) -> bool:
         """For one whose form changes with its value, as "2nd" does."""
         return False
 
-    def has_own_name_for(self, name: str, source: "Grammar") -> bool:
-        """Whether it is a country, a language or a big city that this language calls something else."""
-        key = source._keys_of_names.get(name.lower(), name)
-        return self._proper_names.get(key, name).lower() != name.lower()
+    def may_be_translated(self, name: str) -> bool:
+        """Whether another language may have its own word for a name, or it is no more than a word with a capital."""
+        return True
 
     def is_common_word(self, text: str) -> bool:
-        """Whether a name may be no more than a word with a capital."""
+        """Whether it has a capital only where it opens a sentence."""
         return False
 
     def words(self, text: str) -> list[Word]:
@@ -193,29 +198,10 @@ class Grammar:
             wording = wording[0].upper() + wording[1:]
         return [Patch(start, end, wording)]
 
-    @cached_property
-    def _proper_names(self) -> dict[str, str]:
-        """By their codes. A city's is its English name."""
-        if self.locale is None:
-            return {}
-        zones = [(zone.rpartition("/")[2].replace("_", " "), names) for zone, names in self.locale.time_zones.items()]
-        cities = {city: names["city"] for city, names in zones if "city" in names}
-        return {**self.locale.territories, **self.locale.languages, **cities}
-
-    @cached_property
-    def _keys_of_names(self) -> dict[str, str]:
-        return {name.lower(): key for key, name in self._proper_names.items()}
-
-    @cached_property
-    def _marks(self) -> tuple[str, str]:
-        """The decimal point, and what stands between thousands."""
-        symbols = self.locale.number_symbols["latn"] if self.locale else {"decimal": "", "group": ""}
-        return symbols["decimal"], symbols["group"]
-
     def _read(self, written: str) -> tuple[str, str, str]:
         """A number's value, and the point and the mark between thousands that it shows."""
         written = unicodedata.normalize("NFKC", written)
-        if (grouped := _GROUPED.fullmatch(written)) and (grouped[1] != self._marks[0] or len(written) > 7):
+        if (grouped := _GROUPED.fullmatch(written)) and (grouped[1] != self._point or len(written) > 7):
             return written.replace(grouped[1], ""), "", grouped[1]
         if not (parts := re.fullmatch(r"([\d.,]+)([.,])(\d+)", written)):
             return written, "", ""
@@ -224,8 +210,15 @@ class Grammar:
         return plain(f"{whole.replace(group, '')}.{fraction}"), point, group
 
 
-def word_classes(language: str) -> dict[str, list[str]]:
-    return {name: words.split() for name, words in WordLists(Path(__file__).with_name("data")).rows(language)}
+def patched(text: str, patches: Iterable[Patch]) -> str | None:
+    """None if two of them fall on the same words."""
+    pieces, done = [], 0
+    for start, end, wording in sorted(set(patches)):
+        if start < done:
+            return None
+        pieces += [text[done:start], wording]
+        done = end
+    return "".join(pieces) + text[done:]
 
 
 def plain(value: str) -> str:

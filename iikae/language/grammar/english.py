@@ -32,6 +32,7 @@ _PRONOUNS, _PREPOSITIONS = frozenset(_CLASSES["pronouns"]), frozenset(_CLASSES["
 _DETERMINERS = {word: word for word in _CLASSES["determiners"]}
 _DETERMINERS |= {word: like for like in ("a", "your", "many", "much") for word in _CLASSES[f"as-{like}"]}
 _PHRASE_END = re.compile(rf"$|[,.?!]| (?:{'|'.join(_CLASSES['after-noun'] + _CLASSES['prepositions'])})\b")
+_TRANSLATED = re.compile(rf"\b(?:{'|'.join(_CLASSES['translated'])})\b|^\w+(?:ian|ican|ean|ese|ish)$")
 _REFERS_BACK = re.compile(r"\b(?:s?he|him|his|hers?|its?|who|which|one)(?:self)?\b")
 # A counted noun that ends its phrase, after a word that does not show number, and that is the subject of no verb.
 _COUNTED = re.compile(rf" (?:more )?(?P<noun>[a-z]+)(?! of\b)(?={_PHRASE_END.pattern})")
@@ -41,7 +42,7 @@ _PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "wom
 
 class EnglishGrammar(Grammar):
     day_parts = re.compile(r"morning|noon|evening|night", re.IGNORECASE)
-    near_days = ("yesterday", "today", "tomorrow")
+    classes = _CLASSES
     knows_nouns = True
 
     def numbers(self, text: str) -> list[Mention]:
@@ -67,7 +68,8 @@ class EnglishGrammar(Grammar):
             ending = "th" if value[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}.get(value[-1], "th")
             spelt = old.style == "ordinal" and _ORDINALS.get(value)
             return self.reword(text, old.start, end + 2 * (old.style == "digits"), spelt or value + ending)
-        if old.style == "times":
+        if old.style == "times" or text.startswith(" times", end):
+            end += len(" times") * (old.style != "times")
             return self.reword(text, old.start, end, _TIMES.get(value) or f"{_CARDINALS.get(value, wording)} times")
         patches = self.reword(text, old.start, end, _CARDINALS.get(value, wording) if old.style == "words" else wording)
         if counts and "1" in (old.value, value) and not text.startswith("-", end) and text[old.start - 1] not in "$€£¥":
@@ -109,6 +111,9 @@ class EnglishGrammar(Grammar):
 
     def is_ordinal(self, word: Word) -> bool:
         return bool(re.fullmatch(r"\d+(?:st|nd|rd|th)", word.form))
+
+    def may_be_translated(self, name: str) -> bool:
+        return self.is_common_word(name) or bool(_TRANSLATED.search(name))
 
     def is_common_word(self, text: str) -> bool:
         return " " not in text and is_common_word(text.lower())

@@ -50,7 +50,7 @@ _REFERS_BACK = re.compile(r"\b(?:er|ihn|ihm|sie|es|seine?[mnrs]?|ihre?[mnrs]?)\b
 
 class GermanGrammar(Grammar):
     day_parts = re.compile(r"\b[Mm]orgens|\w+morgen\b|(?<=\w )Morgen\b|(?i:früh\b|mittag|abend|nacht)")
-    near_days = ("gestern", "heute", "morgen")
+    classes = _CLASSES
     knows_nouns = True
 
     def numbers(self, text: str) -> list[Mention]:
@@ -96,12 +96,18 @@ class GermanGrammar(Grammar):
 
     def find_day(self, text: str, key: tuple[str, int]) -> tuple[int, int] | None:
         span = super().find_day(text, key)
-        return None if span and text.startswith(" Morgen", span[1]) else span  # Nobody says "morgen Morgen".
+        # The morning is "heute Morgen" but "morgen früh".
+        return None if span and text.startswith((" Morgen", " früh"), span[1]) else span
 
     def words(self, text: str) -> list[Word]:
         forms = [(found, found[0].lower()) for found in re.finditer(r"\w+(?:[-'’]\w+)*", text)]
         return [
-            Word(found[0], form, not (form in _FUNCTION_WORDS or _ARTICLE.fullmatch(form)), found.start())
+            Word(
+                found[0],
+                form,
+                not (form in _FUNCTION_WORDS or form.isdecimal() or _ARTICLE.fullmatch(form)),
+                found.start(),
+            )
             for found, form in forms
         ]
 

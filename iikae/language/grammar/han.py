@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 
 from iikae.language import load_language
 from iikae.language.base import Word
-from iikae.language.grammar.base import Clock, Grammar, Mention, Patch, Time, end_of, read_time
+from iikae.language.grammar.base import Clock, Grammar, Mention, Patch, Time, end_of, read_time, word_classes
 
 _NAMES = "〇一二三四五六七八九"
 _DIGITS = {name: value for value, name in enumerate(_NAMES)} | {"零": 0, "两": 2, "兩": 2}
@@ -48,7 +48,7 @@ class HanGrammar(Grammar):
 
 class JapaneseGrammar(HanGrammar):
     day_parts = re.compile("朝|昼|夕|晩|夜|午前|午後")
-    near_days = ("昨日", "今日", "明日")
+    classes = word_classes("japanese")
     knows_nouns = True
 
     def clocks(self, text: str) -> Iterator[Clock]:
@@ -80,6 +80,9 @@ class JapaneseGrammar(HanGrammar):
         if first and words[first - 1].content and end_of(words[first - 1]) == words[first].start:
             return None
         return "noun" if end < len(words) and words[end].form in list("をがはもにでとのへ") else None
+
+    def may_be_translated(self, name: str) -> bool:
+        return not name.isascii()
 
     def takes_any_name(self, text: str, start: int) -> bool:
         return True

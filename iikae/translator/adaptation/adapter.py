@@ -8,7 +8,7 @@ from typing import NamedTuple
 from iikae.errors import SentenceError
 from iikae.language import Language, Sentence, Slot, Word
 from iikae.language.grammar import grammar_of
-from iikae.language.grammar.base import Patch, Time
+from iikae.language.grammar.base import Patch, Time, patched
 from iikae.language.placeholders import PLACEHOLDER
 from iikae.stores.base import Snapshot, Store
 from iikae.translator.adaptation.amounts import Amounts, only
@@ -31,15 +31,7 @@ class _Draft:
     swaps: list[Swap] = field(default_factory=list)  # The changes that wait for evidence from the store.
 
     def finished(self) -> str | None:
-        if self.swaps or self._says_more():
-            return None
-        translation, pieces, done = self.example.translation, [], 0
-        for start, end, text in sorted(set(self.patches)):
-            if start < done:
-                return None  # Two changes fall on the same words.
-            pieces += [translation[done:start], text]
-            done = end
-        return "".join(pieces) + translation[done:]
+        return None if self.swaps or self._says_more() else patched(self.example.translation, self.patches)
 
     def _says_more(self) -> bool:
         """Whether the translator drew on the conversation, as with "For two people" for "Two"."""

@@ -85,7 +85,7 @@ class Amounts:
         if not ours or not theirs or ours[0] != theirs[0] or theirs not in self._target.calendar:
             return None
         # Yesterday has a tense of its own, which the source may not show.
-        if ("day", 0) in (ours, theirs) or sum(word.form == old.form for word in stored.words) != 1:
+        if ("day", 1) in (ours, theirs) or sum(word.form == old.form for word in stored.words) != 1:
             return None
         span = self._target.find_day(translation, theirs)
         return span and self._target.reword(translation, *span, self._target.calendar[ours])

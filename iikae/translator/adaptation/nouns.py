@@ -17,6 +17,8 @@ _TO_BE_FOUND = 0.4
 _TO_HAVE_ONE_SENSE = 0.6
 _FEW_PAIRS = 3  # Fewer than this tell nothing about a word's senses.
 
+_LATIN_NAME = re.compile(r"(?=.*[A-Z])[A-Za-z][\dA-Za-zÀ-ɏ .&'’-]*")
+
 Evidence = Mapping[Terms, list[Pair]]
 
 
@@ -149,12 +151,9 @@ class Nouns:
         return spelling.lower() if opens and self._target.is_common_word(spelling) else spelling
 
     def _is_never_translated(self, swap: Swap) -> bool:
-        name = swap.new_text
-        if swap.new[0][-1] != CONTENT_MARK:
-            return False  # "The" may be part of a title, or an article.
-        if not re.fullmatch(r"(?=.*[A-Z])[A-Za-z][\w .&'’-]*", name, re.ASCII) or self._source.is_common_word(name):
-            return False
-        return not self._target.has_own_name_for(name, self._source)
+        # "The" may be part of a title, or an article.
+        is_name = swap.new[0][-1] == CONTENT_MARK and _LATIN_NAME.fullmatch(swap.new_text)
+        return bool(is_name) and not self._source.may_be_translated(swap.new_text)
 
 
 def copy_of(words: str, text: str) -> tuple[int, int] | None:
