@@ -153,7 +153,12 @@ class EnglishGrammar(Grammar):
         may_be_subject = opens_sentence(text, number.start) and any(
             word.form in ("be", "have", "do") for word in self.words(text)
         )
-        if not counted or may_be_subject or _SHOWS_NUMBER.search(before) or re.search(r"\b(?:it|them|they)\b", text):
+        if (
+            not counted
+            or may_be_subject
+            or _SHOWS_NUMBER.search(before)
+            or re.search(r"\b(?:it|them|they)\b", text[number.end :])
+        ):
             return None
         if (noun := counted["noun"]) in _CLASSES["unchanging"]:
             return []
@@ -183,7 +188,7 @@ def _spelt(word: Word) -> Mention | None:
     numeral, unit = word.surface, found[3] or ""
     if unit and numeral[0] not in "$€£¥":
         numeral = numeral[: -len(unit)] if unit[0] == "-" else numeral.rpartition(" ")[0]
-    if not re.search("[a-z]{3}", numeral):
+    if not re.search("[A-Za-z]{3}", numeral):
         return None
     start = word.start + (numeral[0] in "$€£¥")
     style = "ordinal" if found[2] else "words" if numeral[0].isalpha() else "scaled"

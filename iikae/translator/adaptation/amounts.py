@@ -16,27 +16,30 @@ _CENTS = re.compile(r"[.,]\d\d$")
 
 
 class Amounts:
-    def __init__(self, language: Language, target: Grammar) -> None:
+    """Those of one stored pair."""
+
+    def __init__(self, stored: Sentence, translation: str, language: Language, target: Grammar) -> None:
+        self._stored, self._translation = stored, translation
         self._language, self._source, self._target = language, grammar_of(language.code), target
 
-    def clock(self, stored: Sentence, translation: str, new: Slot, old: Slot) -> list[Patch] | None:
+    def clock(self, new: Slot, old: Slot) -> list[Patch] | None:
         time, before = Time.of(new.value), Time.of(old.value)
         if time is None or before is None:
             return None
-        alike = [slot for slot in stored.slots if (other := Time.of(slot.value)) and other.may_be(before)]
-        clock = only(clock for clock in self._target.clocks(translation) if clock.time.may_be(before))
+        alike = [slot for slot in self._stored.slots if (other := Time.of(slot.value)) and other.may_be(before)]
+        clock = only(clock for clock in self._target.clocks(self._translation) if clock.time.may_be(before))
         if clock is None or len(alike) != 1:
             return None
         # A word such as "evening" holds for the new time only if the input says it too, or the times are close.
         is_close = time.period is not None and time.period == before.period
-        rest = translation[: clock.start] + translation[clock.end :]
+        rest = self._translation[: clock.start] + self._translation[clock.end :]
         if not is_close and (self._target.day_parts is None or self._target.day_parts.search(rest)):
-            said = self._source.day_parts and self._source.day_parts.search(_without(stored.text, old))
+            said = self._source.day_parts and self._source.day_parts.search(_without(self._stored.text, old))
             if not said:
                 return None
-        return self._target.retime(translation, clock, time)
+        return self._target.retime(self._translation, clock, time)
 
-    def words(self, stored: Sentence, translation: str, new: Slot, old: Slot) -> list[Patch] | None:
+    def words(self, new: Slot, old: Slot) -> list[Patch] | None:
         """For slots that differ only in numbers and in the names of days and months, and not in a unit."""
         ours, theirs = self._parts(new), self._parts(old)
         if not ours or len(ours) != len(theirs):
@@ -46,9 +49,9 @@ class Amounts:
             if our.form == their.form:
                 continue
             if self._calendar_key(their):
-                found = self._calendar_word(stored, translation, our, their)
+                found = self._calendar_word(our, their)
             else:
-                found = self._number(stored, translation, our, their, old.kind != "time")
+                found = self._number(our, their, old.kind != "time")
             if found is None:
                 return None
             patches += found
@@ -56,12 +59,14 @@ class Amounts:
 
     def _parts(self, slot: Slot) -> list[Word]:
         """Numbers first, so that "May 3rd" lines up with "the 4th of June"."""
-        words = [word for word in self._language.analyze(slot.text).words if word.content or slot.kind != "time"]
-        if slot.kind == "number" and len(words) == 1 and words[0].number != slot.value:
-            return []  # Out of its sentence, it reads as something else.
-        return sorted(words, key=lambda word: word.number is None) if slot.kind == "time" else words
+        words = self._language.analyze(slot.text).words
+        if slot.kind == "time":
+            said = [word for word in words if word.content or self._calendar_key(word)]
+            return sorted(said, key=lambda word: word.number is None)
+        # Out of its sentence, a number may read as something else.
+        return [] if slot.kind == "number" and [word.number for word in words if word.number] != [slot.value] else words
 
-    def _number(self, stored: Sentence, translation: str, new: Word, old: Word, counts: bool) -> list[Patch] | None:
+    def _number(self, new: Word, old: Word, counts: bool) -> list[Patch] | None:
         if not (new.number and old.number and _VALUE.fullmatch(new.number)):
             return None
         is_ordinal = self._source.is_ordinal(old)
@@ -69,26 +74,28 @@ class Amounts:
             return None
         if not is_ordinal and counts and new.form.replace(new.number, "#", 1) != old.form.replace(old.number, "#", 1):
             return None
-        mention = only(mention for mention in self._target.numbers(translation) if mention.value == old.number)
-        if mention is None or sum(word.number == old.number for word in stored.words) != 1:
+        mention = only(mention for mention in self._target.numbers(self._translation) if mention.value == old.number)
+        if mention is None or sum(word.number == old.number for word in self._stored.words) != 1:
             return None
-        if any(clock.start <= mention.start < clock.end for clock in self._target.clocks(translation) if clock.sure):
+        if any(
+            clock.start <= mention.start < clock.end for clock in self._target.clocks(self._translation) if clock.sure
+        ):
             return None
         value = new.number
-        has_cents = _CENTS.search(translation[mention.start : mention.end]) or f"{value}0" in _narrow(new.surface)
+        has_cents = _CENTS.search(self._translation[mention.start : mention.end]) or f"{value}0" in _narrow(new.surface)
         if has_cents and value[-2:-1] == ".":
             value += "0"
-        return self._target.renumber(translation, mention, value, counts and not is_ordinal)
+        return self._target.renumber(self._translation, mention, value, counts and not is_ordinal)
 
-    def _calendar_word(self, stored: Sentence, translation: str, new: Word, old: Word) -> list[Patch] | None:
+    def _calendar_word(self, new: Word, old: Word) -> list[Patch] | None:
         ours, theirs = self._calendar_key(new), self._calendar_key(old)
         if not ours or not theirs or ours[0] != theirs[0] or theirs not in self._target.calendar:
             return None
         # Yesterday has a tense of its own, which the source may not show.
-        if ("day", 1) in (ours, theirs) or sum(word.form == old.form for word in stored.words) != 1:
+        if ("day", 1) in (ours, theirs) or sum(word.form == old.form for word in self._stored.words) != 1:
             return None
-        span = self._target.find_day(translation, theirs)
-        return span and self._target.reword(translation, *span, self._target.calendar[ours])
+        span = self._target.find_day(self._translation, theirs)
+        return span and self._target.reword(self._translation, *span, self._target.calendar[ours])
 
     def _calendar_key(self, word: Word) -> tuple[str, int] | None:
         return self._source.calendar_keys.get(word.form.lower())

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
+from iikae.entries import Entry
 from iikae.errors import SentenceError
 from iikae.language import CONTENT_MARK, Word
 from iikae.language.codes import covers
-from iikae.language.grammar import Grammar
+from iikae.language.grammar import Grammar, grammar_of, grammar_shown_by
 from iikae.retriever.rerank import search_for, top_matches
 from iikae.retriever.settings import Settings
 from iikae.stores.base import Snapshot
@@ -16,7 +18,9 @@ from iikae.translator.engine import Task
 
 Terms = tuple[str, ...]
 
-PAIRS_READ = 24
+_PAIRS_READ = 24
+_TRANSLATIONS_READ = 2  # Of one sentence, so that it cannot outvote the others.
+_MOST_KEPT = 2000
 _SHARED_WORDS = Settings(measure="set", search="open", filter="none")
 _LONGEST_RENDERING = 4
 
@@ -25,13 +29,13 @@ class Pair:
     """A stored sentence and one of its translations."""
 
     def __init__(self, text: str, terms: Terms, translation: str, target: Grammar) -> None:
-        self.text, self.terms, self.translation, self._target = text, terms, translation, target
+        self.text, self.terms, self.translation, self.target = text, terms, translation, target
 
     @cached_property
     def words(self) -> list[Word]:
         """Those of the translation."""
         try:
-            return self._target.words(self.translation)
+            return self.target.words(self.translation)
         except SentenceError:
             return []
 
@@ -48,26 +52,42 @@ class Rendering(NamedTuple):
     pairs: list[Pair]  # Those that have it.
 
 
-def read_pairs(snapshot: Snapshot, task: Task, target: Grammar, wanted: Iterable[Terms]) -> dict[Terms, list[Pair]]:
-    """For each set of terms, the shortest pairs whose sentence has them all."""
-    queries = list(dict.fromkeys(wanted))
-    if not queries:
-        return {}
-    found = top_matches(snapshot, queries, search_for(_SHARED_WORDS, task.tags), _SHARED_WORDS, PAIRS_READ)
-    holding = [
-        {candidate.text: own for _, candidate in matches if set(terms) <= set(own := tuple(candidate.terms.split()))}
-        for terms, matches in zip(queries, found, strict=True)
-    ]
-    texts = {text: terms for own in holding for text, terms in own.items()}
-    pairs = {}
-    for text, entries in snapshot.entries_of(list(texts), task.tags).items():
+class Evidence:
+    """For each set of terms, the shortest pairs whose sentence has them all, in one version of a corpus."""
+
+    def __init__(self, snapshot: Snapshot, task: Task) -> None:
+        self._version, self._task = snapshot.version, task
+        self._pairs: dict[Terms, list[Pair]] = {}
+
+    def holds_for(self, snapshot: Snapshot) -> bool:
+        return self._version is not None and self._version == snapshot.version and len(self._pairs) < _MOST_KEPT
+
+    def __getitem__(self, terms: Terms) -> list[Pair]:
+        return self._pairs[terms]
+
+    def read(self, snapshot: Snapshot, wanted: Iterable[Terms]) -> None:
+        queries = [terms for terms in dict.fromkeys(wanted) if terms not in self._pairs]
+        if not queries:
+            return
+        found = top_matches(snapshot, queries, search_for(_SHARED_WORDS, self._task.tags), _SHARED_WORDS, _PAIRS_READ)
+        terms_of = {candidate.text: tuple(candidate.terms.split()) for matches in found for _, candidate in matches}
+        holding = [
+            [candidate.text for _, candidate in matches if set(terms).issubset(terms_of[candidate.text])]
+            for terms, matches in zip(queries, found, strict=True)
+        ]
+        entries = snapshot.entries_of(list({text for texts in holding for text in texts}), self._task.tags)
+        pairs = {text: self._pairs_of(text, terms_of[text], own) for text, own in entries.items()}
+        for terms, texts in zip(queries, holding, strict=True):
+            self._pairs[terms] = [pair for text in texts for pair in pairs.get(text, ())]
+
+    def _pairs_of(self, text: str, terms: Terms, entries: list[tuple[str, Entry]]) -> list[Pair]:
+        target = self._task.target
         stored = [translation for _, entry in entries for translation in entry.translations]
-        translations = list(dict.fromkeys(own for own, code in stored if covers(code or "", task.target or "")))
-        pairs[text] = [Pair(text, texts[text], translation, target) for translation in translations[:2]]
-    return {
-        terms: [pair for text in own for pair in pairs.get(text, ())]
-        for terms, own in zip(queries, holding, strict=True)
-    }
+        texts = dict.fromkeys(own for own, code in stored if covers(code or "", target or ""))
+        return [
+            Pair(text, terms, own, grammar_of(target) if target else grammar_shown_by(own))
+            for own in islice(texts, _TRANSLATIONS_READ)
+        ]
 
 
 def rendering_in(pairs: list[Pair], terms: Terms, least_share: float) -> Rendering | None:

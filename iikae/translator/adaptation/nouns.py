@@ -2,30 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Hashable
 from typing import NamedTuple, Self
 
 from iikae.language import CONTENT_MARK, Language, Sentence, Slot
-from iikae.language.grammar import Grammar, grammar_of
+from iikae.language.grammar import grammar_of
 from iikae.language.grammar.base import Patch, end_of, opens_sentence
 from iikae.translator.adaptation.amounts import only
-from iikae.translator.adaptation.evidence import Pair, Rendering, Terms, places, rendering_in
+from iikae.translator.adaptation.evidence import Evidence, Pair, Rendering, Terms, places, rendering_in
 
 # Of a word's pairs, the share that must translate it in one way...
 _TO_BE_WRITTEN = 0.75
 _TO_BE_FOUND = 0.4
 _TO_HAVE_ONE_SENSE = 0.6
 _FEW_PAIRS = 3  # Fewer than this tell nothing about a word's senses.
-
+_MANY_USES = 10  # Among this many, a single use may be a slip.
 _LATIN_NAME = re.compile(r"(?=.*[A-Z])[A-Za-z][\dA-Za-zÀ-ɏ .&'’-]*")
-
-Evidence = Mapping[Terms, list[Pair]]
 
 
 class Swap(NamedTuple):
     """One noun for another in a stored pair, without the words that both phrases begin with."""
 
     example: Pair
+    language: Language
     new: Terms
     old: Terms
     new_text: str
@@ -34,131 +33,127 @@ class Swap(NamedTuple):
 
     @classmethod
     def of(cls, example: Pair, stored: Sentence, new: Slot, old: Slot, language: Language) -> Self | None:
-        theirs = [
-            (term, word)
-            for term, word in zip(stored.terms, stored.words, strict=True)
-            if old.start <= word.start < old.end
-        ]
         alone = language.analyze(new.text)
         ours = list(zip(alone.terms, alone.words, strict=True))
+        theirs = [pair for pair in zip(stored.terms, stored.words, strict=True) if old.start <= pair[1].start < old.end]
         shared = 0
         for at, ((our, _), (their, word)) in enumerate(zip(ours[:-1], theirs[:-1], strict=False), 1):
             if our != their or old.kind == "name":
                 break
             shared = shared if word.content and word.number is None else at
         ours, theirs = ours[shared:], theirs[shared:]
-        if not ours or not theirs:
-            return None
         new_terms, old_terms = tuple(term for term, _ in ours), tuple(term for term, _ in theirs)
-        if len(places(example.terms, old_terms)) != 1:
+        if not ours or not theirs or len(places(example.terms, old_terms)) != 1:
             return None
         if old.kind != "name" and not all(word.content and word.number is None for _, word in (*ours, *theirs)):
             return None
-        texts = new.text[ours[0][1].start if shared else 0 :], stored.text[theirs[0][1].start : old.end]
-        return cls(example, new_terms, old_terms, *texts, old.kind == "name")
+        new_text, old_text = new.text[ours[0][1].start if shared else 0 :], stored.text[theirs[0][1].start : old.end]
+        return cls(example, language, new_terms, old_terms, new_text, old_text, old.kind == "name")
 
     @property
     def others(self) -> list[str]:
         """The sentence's other content words."""
         return [term for term in dict.fromkeys(self.example.terms) if term[-1] == CONTENT_MARK and term not in self.old]
 
+    @property
+    def company(self) -> list[Terms]:
+        """Each of those, alone and with the new noun."""
+        return [terms for term in self.others for terms in ((term,), (*self.new, term))]
 
-class Nouns:
-    """Each step names the terms whose pairs it needs, so that a batch costs few requests and most swaps end early."""
+    def new_rendering(self, evidence: Evidence) -> Rendering | None:
+        return rendering_in(self.pairs_with(self.new, self.new_text, evidence), self.new, _TO_BE_WRITTEN)
 
-    def __init__(self, language: Language, target: Grammar) -> None:
-        self._joiner, self._source, self._target = language.joiner, grammar_of(language.code), target
-
-    def copied(self, swap: Swap, evidence: Evidence) -> list[Patch] | None:
-        """Needs the pairs of `swap.new`."""
-        translation, name = swap.example.translation, swap.new_text
-        span = copy_of(swap.old_text, translation)
-        if not swap.is_name or span is None:
-            return None
-        pairs = self._pairs(swap.new, name, evidence)
-        copies = [(pair.translation, found) for pair in pairs if (found := copy_of(name, pair.translation))]
-        if len(copies) < _TO_BE_WRITTEN * len(pairs) or not (copies or self._is_never_translated(swap)):
-            return None
-        if not self._target.takes_any_name(translation, span[0]):
-            article = _word_before(translation, span[0])
-            copies = [(text, found) for text, found in copies if _word_before(text, found[0]) == article]
-            if not copies:
-                return None
-        if name.islower():  # Typed in haste, it takes the capitals that the translations give it.
-            name = Counter(text[start:end] for text, (start, end) in copies).most_common(1)[0][0]
-        return self._target.reword(translation, *span, name)
-
-    def translated(self, swap: Swap, evidence: Evidence) -> tuple[list[Patch], Rendering] | None:
-        """With the old noun's rendering. Needs the pairs of `swap.new` and `swap.old`."""
-        example, target = swap.example, self._target
-        old = rendering_in(self._pairs(swap.old, swap.old_text, evidence), swap.old, _TO_BE_FOUND)
-        first = old and only(example.places(old.forms))
-        if old is None or first is None:
-            return None
-        words, end = example.words, first + len(old.forms)
-        place = target.place(example.translation, words, first, end)
-        if place is None or target.refers_back(example.translation, end_of(words[end - 1])):
-            return None
-        # Words beyond those of the sentence come from its context, or belong to the old noun.
-        if len(example.content - set(old.forms)) > len(swap.others):
-            return None
-        new = rendering_in(self._pairs(swap.new, swap.new_text, evidence), swap.new, _TO_BE_WRITTEN)
-        if new is None or new.forms == old.forms or example.places(new.forms):
-            return None
-        wording = self._wording(new, place)
-        if wording is None:
-            return None
-        return target.reword(example.translation, words[first].start, end_of(words[end - 1]), wording), old
-
-    def suits(self, swap: Swap, old: Rendering, evidence: Evidence) -> bool:
-        """Whether the other words keep their translations beside the new noun, as 飲む does not beside 薬.
-
-        Needs the pairs of each of `swap.others`, alone and with `swap.new`.
-        """
-        rest = swap.example.content - set(old.forms)
-        for term in swap.others:
-            alone = [pair for pair in evidence[term,] if pair.text != swap.example.text]
-            counts = Counter(form for pair in alone for form in pair.content & rest)
-            word, count = max(counts.items(), key=lambda item: (item[1], item[0]), default=("", 0))
-            if together := evidence[(*swap.new, term)]:
-                if rest and 2 * sum(word in pair.content for pair in together) <= len(together):
-                    return False
-            elif len(alone) >= _FEW_PAIRS and count < _TO_HAVE_ONE_SENSE * len(alone):
-                return False
-        return True
-
-    def _pairs(self, terms: Terms, text: str, evidence: Evidence) -> list[Pair]:
-        """Where there are spaces, a term may hide a plural that the text shows."""
+    def pairs_with(self, terms: Terms, text: str, evidence: Evidence) -> list[Pair]:
         found = [pair for pair in evidence[terms] if places(pair.terms, terms)]
-        return [pair for pair in found if _copies(text, pair.text)] if self._joiner else found
+        # Where there are spaces, a term may hide a plural that the text shows.
+        return [pair for pair in found if _copies(text, pair.text)] if self.language.joiner else found
 
-    def _wording(self, rendering: Rendering, place: object) -> str | None:
-        """The rendering as it is written in places of that kind."""
-        uses = [
-            (pair.translation, pair.words[first].start, end_of(pair.words[end - 1]), found == place)
-            for pair in rendering.pairs
-            for first in pair.places(rendering.forms)
-            if (found := self._target.place(pair.translation, pair.words, first, end := first + len(rendering.forms)))
-            is not None
-        ]
-        fitting = [text[start:end].lower() for text, start, end, fits in uses if fits]
-        if len(fitting) < (2 if len(uses) > 3 * _FEW_PAIRS else 1):
+
+def copied(swap: Swap, evidence: Evidence) -> list[Patch] | None:
+    """For a name that the stored pair copies, if the new one is copied too."""
+    translation, target, name = swap.example.translation, swap.example.target, swap.new_text
+    span = copy_of(swap.old_text, translation)
+    if not swap.is_name or span is None:
+        return None
+    pairs = swap.pairs_with(swap.new, name, evidence)
+    copies = [(pair.translation, found) for pair in pairs if (found := copy_of(name, pair.translation))]
+    if len(copies) < _TO_BE_WRITTEN * len(pairs) or not (copies or _is_never_translated(swap)):
+        return None
+    if not target.takes_any_name(translation, span[0]):
+        article = _word_before(translation, span[0])
+        copies = [(text, found) for text, found in copies if _word_before(text, found[0]) == article]
+        if not copies:
             return None
-        chosen = Counter(fitting).most_common(1)[0][0]
-        # Only inside a sentence does a capital show that a word always has one.
-        spellings = [(opens_sentence(text, start), text[start:end]) for text, start, end, _ in uses]
-        opens, spelling = min((use for use in spellings if use[1].lower() == chosen), key=lambda use: use[0])
-        return spelling.lower() if opens and self._target.is_common_word(spelling) else spelling
+    if name.islower():  # Typed in haste, it takes the capitals that the translations give it.
+        name = Counter(text[start:end] for text, (start, end) in copies).most_common(1)[0][0]
+    return target.reword(translation, *span, name)
 
-    def _is_never_translated(self, swap: Swap) -> bool:
-        # "The" may be part of a title, or an article.
-        is_name = swap.new[0][-1] == CONTENT_MARK and _LATIN_NAME.fullmatch(swap.new_text)
-        return bool(is_name) and not self._source.may_be_translated(swap.new_text)
+
+def translated(swap: Swap, new: Rendering, evidence: Evidence) -> tuple[list[Patch], Rendering] | None:
+    """The change from the old noun's rendering, which is given too, to the new one's."""
+    example, target = swap.example, swap.example.target
+    old = rendering_in(swap.pairs_with(swap.old, swap.old_text, evidence), swap.old, _TO_BE_FOUND)
+    first = only(example.places(old.forms)) if old else None
+    if old is None or first is None or example.places(new.forms):
+        return None
+    words, end = example.words, first + len(old.forms)
+    place = target.place(example.translation, words, first, end)
+    if place is None or target.refers_back(example.translation, end_of(words[end - 1])):
+        return None
+    # Words beyond those of the sentence come from its context, or belong to the old noun.
+    if len(example.content - set(old.forms)) > len(swap.others):
+        return None
+    wording = _wording(new, place)
+    if wording is None:
+        return None
+    return target.reword(example.translation, words[first].start, end_of(words[end - 1]), wording), old
+
+
+def suits(swap: Swap, old: Rendering, evidence: Evidence) -> bool:
+    """Whether the other words keep their translations beside the new noun, as 飲む, "drink", does not beside 薬."""
+    rest = swap.example.content - set(old.forms)
+    for term in swap.others:
+        alone = [pair for pair in evidence[term,] if pair.text != swap.example.text]
+        counts = Counter(form for pair in alone for form in pair.content & rest)
+        word, count = max(counts.items(), key=lambda item: (item[1], item[0]), default=("", 0))
+        if together := evidence[(*swap.new, term)]:
+            if rest and 2 * sum(word in pair.content for pair in together) <= len(together):
+                return False
+        elif len(alone) >= _FEW_PAIRS and count < _TO_HAVE_ONE_SENSE * len(alone):
+            return False
+    return True
 
 
 def copy_of(words: str, text: str) -> tuple[int, int] | None:
     """Where the text has these words, if it has them once."""
     return only(_copies(words, text))
+
+
+def _wording(rendering: Rendering, place: Hashable) -> str | None:
+    """The rendering as it is written in places of that kind."""
+    fitting, uses, inside = [], 0, {}
+    for pair in rendering.pairs:
+        for first in pair.places(rendering.forms):
+            end = first + len(rendering.forms)
+            start, kind = pair.words[first].start, pair.target.place(pair.translation, pair.words, first, end)
+            written = pair.translation[start : end_of(pair.words[end - 1])]
+            # Only inside a sentence does a capital show that a word always has one.
+            if not opens_sentence(pair.translation, start):
+                inside[written.lower()] = written
+            elif pair.target.is_common_word(written):
+                written = written.lower()
+            uses += kind is not None
+            fitting += [written] * (kind == place)
+    if len(fitting) < (2 if uses >= _MANY_USES else 1):
+        return None
+    chosen = Counter(fitting).most_common(1)[0][0]
+    return inside.get(chosen.lower(), chosen)
+
+
+def _is_never_translated(swap: Swap) -> bool:
+    # "The" may be part of a title, or an article.
+    is_name = swap.new[0][-1] == CONTENT_MARK and _LATIN_NAME.fullmatch(swap.new_text)
+    return bool(is_name) and not grammar_of(swap.language.code).may_be_translated(swap.new_text)
 
 
 def _copies(words: str, text: str) -> list[tuple[int, int]]:
