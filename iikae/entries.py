@@ -121,3 +121,8 @@ def checked_tags(tags: Iterable[str]) -> tuple[str, ...]:
         if not tag or len(tag) > MAX_TAG_LENGTH or not tag.isprintable():
             raise UsageError(f"a tag is 1 to {MAX_TAG_LENGTH} printable characters, not {tag[:40]!r}")
     return tuple(sorted(distinct))
+
+
+def unknown_tags(tags: tuple[str, ...]) -> str:
+    """What to say of a filter that no entry passes."""
+    return f"no entry has the tag {tags[0]}" if len(tags) == 1 else f"no entry has all the tags {', '.join(tags)}"

@@ -1,102 +1,70 @@
 """Builds and looks after a store."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from functools import partial
-from typing import Any, Self
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice, takewhile
+from typing import Self
 
 from iikae.entries import Entry, Skipped, checked_tags
-from iikae.errors import CorpusError, SentenceError, StoreError, UsageError
-from iikae.indexer.readers import ReadOptions, read_corpus
-from iikae.language import DEFAULT_LANGUAGE, Language, Lexicon, load_language
-from iikae.language.base import check_characters
-from iikae.parallel import batched, ordered_map
+from iikae.errors import CorpusError, StoreError, UsageError
+from iikae.indexer.edits import Editor
+from iikae.indexer.incoming import ImportReport, Incoming, Item
+from iikae.indexer.planning import Origin, check_replacement, imports_after, manifest_for
+from iikae.indexer.readers import ReadOptions, read_for_store
+from iikae.indexer.summaries import Found, StoreInfo
+from iikae.language import Language, Lexicon, load_language
+from iikae.parallel import batched
 from iikae.stores import StoreLike, open_store
-from iikae.stores.base import Candidate, Manifest, Record, recall_key
+from iikae.stores.analysis import BATCH_SIZE, records_of
+from iikae.stores.base import EVERYTHING, History, Progress, Record, Selection, Tags
+from iikae.stores.manifest import Manifest
 
-Item = str | Entry | Skipped
-Progress = Callable[[int], object]
-
-_BATCH_SIZE = 1000
-_MAX_EXAMPLES = 1000
-
-
-@dataclass
-class ImportReport:
-    added: int = 0
-    present: int = 0  # Already in the store, or earlier in the same import.
-    skipped: int = 0
-    examples: list[Skipped] = field(default_factory=list)  # The first thousand of those skipped.
-
-    def skip(self, unit: Skipped) -> None:
-        self.skipped += 1
-        if len(self.examples) < _MAX_EXAMPLES:
-            self.examples.append(unit)
-
-    def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "examples": [example._asdict() for example in self.examples]}
-
-
-@dataclass(frozen=True)
-class StoreInfo:
-    store: str
-    sentences: int
-    entries: int
-    language: str
-    target_languages: list[str]
-    format: int
-    dictionary: str
-    rules: str
-    synonym_groups: int
-    protected_terms: int
-    user_dictionary: bool
-    tags: dict[str, int]
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+MOST_FOUND = 10_000
 
 
 class Indexer:
-    """Writes to a store. `lang` and `lexicon` default to the store's own; `workers`, to one process for each core."""
+    """Writes to a store. `lang` and `lexicon` default to the store's own; `workers`, to one process for each core.
+
+    `lang` may be several languages. The texts that are added are in the first, and each can then be searched.
+    """
 
     def __init__(
-        self, store: StoreLike, lang: str | None = None, lexicon: Lexicon | None = None, workers: int | None = None
+        self,
+        store: StoreLike,
+        lang: str | Sequence[str] | None = None,
+        lexicon: Lexicon | None = None,
+        workers: int | None = None,
     ) -> None:
+        codes = [lang] if lang and isinstance(lang, str) else lang or ()
+        self._named = list(dict.fromkeys(load_language(code).code for code in codes))
         self.store = open_store(store)
         self._owns_store = self.store is not store
-        self._lang, self._lexicon, self._workers = lang and lang.lower(), lexicon, workers
+        self._lexicon, self._workers = lexicon, workers
 
     def language(self, replace: bool = False) -> Language:
-        """The analyser that `add` would use."""
-        if not self.store.exists():
-            return load_language(self._lang or DEFAULT_LANGUAGE, self._lexicon or Lexicon())
-        with self.store.read() as snapshot:
-            manifest = snapshot.manifest
-        code, location = self._lang or manifest.language, self.store.location
-        wanted = load_language(code, self._lexicon or (manifest.lexicon if code == manifest.language else Lexicon()))
-        if replace:
-            return wanted
-        if code != manifest.language:
-            raise StoreError(
-                f"{location} holds {manifest.language} sentences, not {code}; use another store for {code}"
-            )
-        if wanted.lexicon != manifest.lexicon:
-            raise StoreError(f"{location} was built with other synonyms or terms; change them with: iikae reindex")
-        return manifest.load_language(location)
+        """The analyser that `add` would use for a text."""
+        manifest = manifest_for(
+            self.store.location, self._stored(), self._named, self._lexicon, Origin(), replace, True
+        )
+        return manifest.installed(manifest.languages.index(self._given_in(manifest)))
 
     def add(
-        self, items: Iterable[Item], tags: Iterable[str] = (), replace: bool = False, progress: Progress | None = None
+        self,
+        items: Iterable[Item],
+        tags: Iterable[str] = (),
+        replace: bool = False,
+        progress: Progress | None = None,
+        force: bool = False,
     ) -> ImportReport:
-        """Add sentences or entries: all of them or, on an error, none. With `replace`, in place of the corpus."""
+        """Add sentences or entries: all of them or, on an error, none.
+
+        With `replace`, they take the place of the entries that carry all `tags`. One that would change the store's
+        language, or shrink it because much is skipped, needs `force`.
+        """
         if isinstance(items, str):
             raise UsageError("pass a list of sentences, not one string")
-        language, report = self.language(replace), ImportReport()
-        batches = self._analyzed(items, language, checked_tags(tags), report, progress)
-        report.added = self.store.write(Manifest.of(language), _at_least_one(batches, report), replace=replace)
-        report.present -= report.added
-        return report
+        return self._import(iter(items), checked_tags(tags), replace, force, progress)
 
     def add_files(
         self,
@@ -105,54 +73,75 @@ class Indexer:
         tags: Iterable[str] = (),
         replace: bool = False,
         progress: Progress | None = None,
+        force: bool = False,
     ) -> ImportReport:
-        names = [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
-        items = read_corpus(names, self.language(replace).code, options or ReadOptions())
-        return self.add(items, tags, replace, progress)
+        """As `add`. Files whose very entries were imported before keep that rank, and so undo no correction."""
+        paths, tags = [paths] if isinstance(paths, str | os.PathLike) else paths, checked_tags(tags)
+        whole = replace and not tags
+        manifest = manifest_for(self.store.location, self._stored(), self._named, self._lexicon, Origin(), whole, force)
+        languages = list(dict.fromkeys([self._given_in(manifest), *manifest.languages]))
+        return self._import(read_for_store(paths, languages, options), tags, replace, force, progress, languages[0])
 
     def reindex(self, progress: Progress | None = None) -> int:
-        """Analyse the store's own text again, with this iikae's dictionary and rules. Returns the number of entries."""
-        language, report = self.language(replace=True), ImportReport()
+        """Analyse the store's own text again, with this iikae's dictionary and rules. Returns the number of entries.
 
-        def analyze(entries: Iterator[Entry]) -> Iterator[list[Record]]:
-            for batch in self._analyzed(entries, language, (), report, progress):
-                if report.skipped:
-                    raise StoreError(
-                        f"a stored sentence cannot be analysed ({report.examples[0].reason}); nothing changed"
-                    )
-                yield batch
-
-        return self.store.rebuild(Manifest.of(language), analyze)
+        Languages that the indexer names, and the store lacks, become further sides.
+        """
+        with self.store.contents() as contents:
+            stored = contents.manifest
+        languages = [*stored.languages, *[stored.side_for(code) or code for code in self._named]]
+        return self.store.rebuild(Manifest.of(languages, self._lexicon or stored.lexicon), self._workers, progress)
 
     def delete(self, ids: Iterable[str] = (), texts: Iterable[str] = (), tags: Iterable[str] = ()) -> int:
-        """Delete the entries that carry all `tags` and, if ids or texts are given, have one of them."""
+        """Delete the entries that carry all `tags` and, if ids or texts (on any side) are given, have one of them."""
         ids, texts = ([values] if isinstance(values, str) else list(values) for values in (ids, texts))
         tags = checked_tags(tags)
         if not (ids or texts or tags):
             raise UsageError("say what to delete: ids, texts or tags")
-        return self.store.delete(ids=ids, texts=texts, tags=tags)
+        return self.store.delete(Selection(ids, texts, tags))
+
+    def editor(self, tags: Iterable[str] = (), by: str = "") -> Editor:
+        """For changes to single entries, each of which can be undone."""
+        return Editor(self.store, tags, by)
 
     def entries(self, tags: Iterable[str] = ()) -> Iterator[Entry]:
-        with self.store.read() as snapshot:
-            yield from snapshot.scan(checked_tags(tags))
+        with self.store.contents() as contents:
+            yield from contents.entries(checked_tags(tags))
 
-    def info(self) -> StoreInfo:
+    def find(self, text: str, tags: Iterable[str] = (), limit: int = 20) -> list[Found]:
+        """The shortest entries that hold the text, in any language and letter case."""
+        if not 1 <= limit <= MOST_FOUND:
+            raise UsageError(f"the limit must be from 1 to {MOST_FOUND:,}, not {limit}")
         with self.store.read() as snapshot:
-            manifest, census, lexicon = snapshot.manifest, snapshot.census(), snapshot.manifest.lexicon
-            return StoreInfo(
-                self.store.location,
-                census.sentences,
-                census.entries,
-                manifest.language,
-                snapshot.target_languages(),
-                manifest.format,
-                manifest.dictionary,
-                manifest.rules,
-                len(lexicon.synonyms),
-                len(lexicon.protected),
-                bool(lexicon.user_dictionary),
-                census.tags,
-            )
+            found = snapshot.find(text, checked_tags(tags), limit)
+            return [Found.of(id, entry, text, snapshot.sides[0]) for id, entry in found]
+
+    def info(self, tags: Iterable[str] = ()) -> StoreInfo:
+        with self.store.contents() as contents:
+            return StoreInfo.of(self.store.location, contents, checked_tags(tags))
+
+    def export(self, path: str | os.PathLike[str], format: str | None = None, tags: Iterable[str] = ()) -> int:
+        """Write the whole file or none of it, and return the number of entries. "-" is standard output."""
+        from iikae.indexer.export import export  # It loads lxml, which every command would otherwise wait for.
+
+        with self.store.contents() as contents:
+            return export(contents, checked_tags(tags), os.fspath(path), format)
+
+    def copy(self, destination: StoreLike, replace: bool = False, progress: Progress | None = None) -> int:
+        """Make another store of all that this one holds at one moment, under this iikae's rules."""
+        with Indexer(destination) as other, self.store.contents() as contents:
+            target, manifest = other.store, contents.manifest.renewed()
+            if target.location == self.store.location:
+                raise UsageError("a store cannot be copied onto itself; to upgrade it in place, run: iikae reindex")
+            if (existed := target.exists()) and not replace:
+                raise StoreError(f"there is already a store at {target.location}; to replace it, add --replace")
+            records = records_of(contents.entries(), manifest, self._workers, progress)
+            copied = target.write(manifest, records, EVERYTHING, contents.history().imports).added
+            with closing(self.store.hits()) as hits, closing(target.hits()) as copies:
+                newest = next(copies.read(()), {}).get("@timestamp", "") if existed else ""
+                for some in batched(takewhile(lambda hit: hit["@timestamp"] > newest, hits.read(())), BATCH_SIZE):
+                    copies.write(some)
+        return copied
 
     def close(self) -> None:
         if self._owns_store:
@@ -164,65 +153,60 @@ class Indexer:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _analyzed(
+    def _import(
         self,
-        items: Iterable[Item],
-        language: Language,
-        tags: tuple[str, ...],
-        report: ImportReport,
+        items: Iterator[Item],
+        tags: Tags,
+        replace: bool,
+        force: bool,
         progress: Progress | None,
-    ) -> Iterator[list[Record]]:
-        # Only plain strings go to the workers and back, since pickling entries would cost more than it saves.
-        waiting: deque[list[Entry | Skipped]] = deque()
+        read_in: str = "",
+    ) -> ImportReport:
+        """`read_in` is the language that files were read in; it is empty for items that came from no files."""
+        stored, whole = self._stored(), replace and not tags
+        first = list(islice(items, 1))
+        origin = Origin.of(next(iter(first), None))
+        manifest = manifest_for(self.store.location, stored, self._named, self._lexicon, origin, whole, force)
+        with closing(Incoming()) as incoming:
+            incoming.take(chain(first, items), read_in or self._given_in(manifest), manifest.languages, tags)
+            report, history = incoming.report, History(0, {})
+            if stored:
+                with self.store.contents() as contents:
+                    history = history if whole else contents.history()
+                    if replace and report.skipped and not force:
+                        check_replacement(incoming, contents.census(tags).entries)
+                if not whole and manifest.languages != stored.languages:
+                    self.store.rebuild(manifest, self._workers)
+            imports = imports_after(history, incoming.digest, origin) if read_in else None
+            report.repeated = bool(read_in) and incoming.digest in history.imports
+            entries = incoming.entries(imports[incoming.digest] - 1 if imports else history.last_rank)
+            records = _analysable(records_of(entries, manifest, self._workers, progress), report)
+            replacing = Selection(tags=tags) if replace else None
+            report.added, report.removed = self.store.write(manifest, records, replacing, imports)
+        report.present += incoming.units - incoming.distinct - report.added
+        return report
 
-        def texts() -> Iterator[list[str]]:
-            for batch in batched(items, _BATCH_SIZE):
-                waiting.append([_checked(item, tags) for item in batch])
-                yield [item.text for item in waiting[-1] if isinstance(item, Entry)]
+    def _stored(self) -> Manifest | None:
+        if not self.store.exists():
+            return None
+        with self.store.contents() as contents:
+            return contents.manifest
 
-        for analyses in map(iter, ordered_map(partial(_analyze, language), texts(), self._workers)):
-            batch, records = waiting.popleft(), []
-            for item in batch:
-                if isinstance(item, Skipped):
-                    report.skip(item)
-                elif isinstance(analysis := next(analyses), str):
-                    report.skip(Skipped(item.source, item.line, analysis))
-                else:
-                    records.append(Record(item.id, *analysis, item))
-            report.present += len(records)
-            if progress:
-                progress(len(batch))
-            yield records
+    def _given_in(self, manifest: Manifest) -> str:
+        return (manifest.side_for(self._named[0]) if self._named else None) or manifest.language
 
 
-def _at_least_one(batches: Iterable[list[Record]], report: ImportReport) -> Iterator[list[Record]]:
-    """Fail before the write commits, so that importing nothing never empties a store."""
-    yield from filter(None, batches)
+def _analysable(batches: Iterable[list[Record]], report: ImportReport) -> Iterator[list[Record]]:
+    """Fails before the write commits if there are none, so that importing nothing never empties a store."""
+    for batch in batches:
+        kept = []
+        for record in batch:
+            if refusal := record.analyses[0].refusal:
+                report.skip(Skipped(record.entry.source, record.entry.line, refusal))
+            else:
+                kept.append(record)
+        report.present += len(kept)
+        if kept:
+            yield kept
     if not report.present:
-        first = "".join(f"; the first, {source}:{line}: {reason}" for source, line, reason in report.examples[:1])
-        raise CorpusError(f"nothing to import ({report.skipped:,} skipped{first})")
-
-
-def _checked(item: Item, tags: tuple[str, ...]) -> Entry | Skipped:
-    if isinstance(item, Skipped):
-        return item
-    entry = Entry(item.strip()) if isinstance(item, str) else item
-    try:
-        if tags or entry.tags:
-            entry = entry._replace(tags=checked_tags([*tags, *entry.tags]) if entry.tags else tags)
-        if not entry.text or entry.text.isspace():
-            raise SentenceError("the text is empty")
-        for text, code in entry.translations:
-            check_characters(f"{code} {text}")
-    except (SentenceError, UsageError) as error:
-        return Skipped(entry.source, entry.line, str(error))
-    return entry
-
-
-def _analyze(language: Language, texts: list[str]) -> list[tuple[int, str, str] | str]:
-    """Each text's key, terms and meaning, or else why it has none."""
-    # Step by step for the whole batch, since each step's data then stays in the processor's cache.
-    sentences, refusals = language.analyze_all(texts)
-    keys = [recall_key(sentence.meaning) for sentence in sentences.values()]
-    analyses = {each.text: (key, *Candidate.of(each)[1:]) for key, each in zip(keys, sentences.values(), strict=True)}
-    return [analyses.get(text) or refusals[text] for text in texts]
+        raise CorpusError(f"nothing to import ({report.skipped:,} skipped{report.first_skip()})")

@@ -21,6 +21,7 @@ _OVERLAPS: dict[str, Literal["both", "words", "bigrams"]] = {
     "dice3": "bigrams",
     "meteor": "words",
 }
+_EXACT = ("ngram", "set", "dice1", "dice2")  # These score the bound itself.
 # The most that these can score, given that bound and the input's length. The others score at most the bound itself.
 _LOOSER_BOUNDS: dict[str, Callable[[float, int], float]] = {
     "dice3": lambda bound, words: bound * (words + 1) / max(words - 1, 1),
@@ -37,7 +38,8 @@ def search_for(settings: Settings, tags: tuple[str, ...]) -> Search:
     if settings.measure not in _OVERLAPS:
         raise UsageError(f"{settings.measure} works in compare only; search with one of {', '.join(_OVERLAPS)}")
     weight = settings.function_weight if settings.measure in WEIGHTED_MEASURES else 1.0
-    return Search(settings.search == "open", _OVERLAPS[settings.measure], weight, tags)
+    exact = settings.measure in _EXACT
+    return Search(settings.search == "open", _OVERLAPS[settings.measure], weight, tags, exact)
 
 
 def rank(

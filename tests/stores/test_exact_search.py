@@ -8,7 +8,7 @@ import pytest
 from iikae import Entry, Indexer, Retriever, Settings, compare, load_language
 from iikae.retriever import compare_many
 from iikae.retriever.rerank import search_for, top_matches
-from iikae.stores.embedded import search, writer
+from iikae.stores.embedded import covering, search
 from tests import reference
 
 NOUNS = "犬猫駅本海山川空花雨雪星森池橋塩米肉魚窓壁床針糸"
@@ -63,7 +63,7 @@ def assert_exact(store, corpus, inputs, settings, top, tags=()):
 
 @pytest.fixture
 def small_segments(monkeypatch):
-    monkeypatch.setattr(writer, "SEGMENT_WORDS", 500)
+    monkeypatch.setattr(covering, "SEGMENT_WORDS", 500)
 
 
 def test_every_measure_finds_what_a_scan_finds(store, small_segments):

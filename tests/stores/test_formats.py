@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from iikae import Indexer, Retriever, StoreError
-from iikae.stores.base import FORMAT
+from iikae.stores.manifest import FORMAT
 
 FORMATS = Path(__file__).parent / "formats"
 

@@ -1,7 +1,8 @@
 """The inner loops of recall, in the subset of Python that numba compiles. They also run as they are.
 
 Both searches name the sentences of a segment that could matter, cheaply, then work out the bound of
-`stores.base.Search` for each. They return the (query, row, bound) of those that are among a query's best so far.
+`stores.base.Search` for each. They return the (query, sentence, bound, tie-break) of those that are among a
+query's best so far.
 """
 
 from typing import Any, NamedTuple
@@ -9,15 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from iikae.stores.base import f_measure
-from iikae.stores.embedded.segment import ANCHOR, BLOCK, CODE_BITS, UNIGRAM, Arrays, signature_bit
+from iikae.stores.embedded.segment import ANCHOR, BLOCK, CODE_BITS, ROW_BITS, UNIGRAM, Arrays, Limits, signature_bit
 
 Array = Any  # NumPy's own types say nothing useful about single elements.
-Hits = list[tuple[int, int, float]]
+Hits = list[tuple[int, int, float, int]]
 
 BOTH, WORDS, BIGRAMS = range(3)
 SLACK = 1e-9  # Far above rounding errors, so whatever ties with the last sentence listed is listed too.
 
 _FULL = 255
+_TIE_SCALE = 1e11
+_ROUNDING = 1e-13
 _STEP_DOWN = 0.88
 # Overlap is tallied in bytes, so weights are scaled and rounded up. Counting bigrams double gives the bound
 # 2·sqrt(c1·c2) <= (c1 + 2·c2) / sqrt(2), which is tightest for the usual near match, where c1 is about twice c2.
@@ -34,12 +37,14 @@ class Batch(NamedTuple):
     best_starts: Array
     overlap: int
     function_weight: float
+    exact: bool
 
 
-def subset_search(segment: Arrays, lengths: Array, shortest: Array, batch: Batch) -> Hits:
+def subset_search(segment: Arrays, limits: Limits, batch: Batch) -> Hits:
     """Such a sentence's anchor is one of the query's words, and few sentences share an anchor."""
-    hits = [(0, 0, 0.0) for _ in range(0)]
+    hits = [(0, 0, 0.0, 0) for _ in range(0)]
     positions = np.zeros(2 * len(segment.vocabulary) + 2, np.int16)
+    lengths = limits.lengths
     suspects = np.empty(len(lengths), np.int32)
     for number in range(len(batch.word_starts) - 1):
         table = _open_query(segment.vocabulary, batch, number, positions)
@@ -57,15 +62,16 @@ def subset_search(segment: Arrays, lengths: Array, shortest: Array, batch: Batch
                         suspects[count] = sentence
                         count += 1
         first_hit = len(hits)
-        _admit(segment, batch, number, table, positions, suspects[:count], False, hits)
+        _admit(segment, limits.order, batch, number, table, positions, suspects[:count], False, hits)
         _close_query(batch, number, table, positions, hits, first_hit)
     return hits
 
 
-def open_search(segment: Arrays, lengths: Array, shortest: Array, batch: Batch) -> Hits:
+def open_search(segment: Arrays, limits: Limits, batch: Batch) -> Hits:
     """Tallies every sentence's overlap in a byte, many at an instruction, and looks closer where it is high enough."""
-    hits = [(0, 0, 0.0) for _ in range(0)]
+    hits = [(0, 0, 0.0, 0) for _ in range(0)]
     positions = np.zeros(2 * len(segment.vocabulary) + 2, np.int16)
+    lengths, shortest = limits.lengths, limits.shortest
     suspects = np.empty(len(lengths) + 1, np.int32)
     tallies = np.empty(len(shortest) * BLOCK, np.uint8)
     peaks = np.empty(len(shortest), np.float32)
@@ -90,7 +96,7 @@ def open_search(segment: Arrays, lengths: Array, shortest: Array, batch: Batch) 
         while True:
             level = max(level * _STEP_DOWN - 0.05, _bar(batch, number))
             count = _take_reaching(tallies, lengths, peaks, own_length, np.float32(level), suspects)
-            _admit(segment, batch, number, table, positions, suspects[:count], True, hits)
+            _admit(segment, limits.order, batch, number, table, positions, suspects[:count], True, hits)
             if level <= _bar(batch, number):
                 break
         _close_query(batch, number, table, positions, hits, first_hit)
@@ -122,16 +128,32 @@ def _open_query(vocabulary: Array, batch: Batch, number: int, positions: Array) 
 
 
 def _close_query(batch: Batch, number: int, table: Array, positions: Array, hits: Hits, first_hit: int) -> None:
-    """Clear the query's positions, and drop the hits that later ones pushed out."""
+    """Clear the query's positions, and drop the hits that later ones pushed out or that lose the tie for last."""
     for code in table[_CODE]:
         positions[code] = 0
+    size, last = (
+        batch.best_starts[number + 1] - batch.best_starts[number],
+        batch.best[batch.best_starts[number + 1] - 1],
+    )
+    winners = np.full(size, -1 << ROW_BITS, np.int64)
+    if batch.exact and len(hits) - first_hit > size:
+        for at in range(first_hit, len(hits)):
+            if abs(hits[at][2] - last) < _ROUNDING:
+                _insert(winners, 0, size - 1, hits[at][3])
     at = first_hit
     while at < len(hits):
-        if hits[at][2] < batch.best[batch.best_starts[number + 1] - 1] - SLACK:
+        if hits[at][2] < last - SLACK or (abs(hits[at][2] - last) < _ROUNDING and hits[at][3] < winners[-1]):
             hits[at] = hits[-1]
             hits.pop()
         else:
             at += 1
+
+
+def _insert(values: Array, first: int, last: int, value: Any) -> None:
+    """Into a descending stretch, whose last value drops out."""
+    while last >= first and values[last] < value:
+        values[last] = min(values[last - 1], value) if last > first else value
+        last -= 1
 
 
 def _tally(segment: Arrays, feature: int, gain: int, tallies: Array) -> None:
@@ -140,7 +162,7 @@ def _tally(segment: Arrays, feature: int, gain: int, tallies: Array) -> None:
     room = np.uint8(_FULL - gain)
     dense = _find(segment.dense_features, feature)
     if dense >= 0:
-        width = (len(segment.rows) + 7) // 8
+        width = (len(segment.signatures) + 7) // 8
         column = segment.dense_bits[dense * width : (dense + 1) * width]
         for bit in range(8):
             stripe, mask = tallies[bit * width : (bit + 1) * width], np.uint8(1 << bit)
@@ -197,6 +219,7 @@ def _take_reaching(tallies: Array, lengths: Array, peaks: Array, own_length: Any
 
 def _admit(
     segment: Arrays,
+    order: Array,
     batch: Batch,
     number: int,
     table: Array,
@@ -251,11 +274,9 @@ def _admit(
             both_lengths = (own_words * own_bigrams) ** 0.5 + (its_words * its_bigrams) ** 0.5
             bound = f_measure(common_words, common_bigrams, both_lengths)
         if bound >= best[last_place] - SLACK and (bound > 0 or not is_open):
-            hits.append((number, int(segment.rows[sentence]), bound))
-            place = last_place
-            while place >= first_place and best[place] < bound:
-                best[place] = min(best[place - 1], bound) if place > first_place else bound
-                place -= 1
+            word_set = int(2 * common_words / (own_words + its_words) * _TIE_SCALE + 0.5)
+            hits.append((number, int(sentence), bound, (word_set << ROW_BITS) - int(order[sentence])))
+            _insert(best, first_place, last_place, bound)
 
 
 HELPERS = (
@@ -264,6 +285,7 @@ HELPERS = (
     _find,
     _open_query,
     _close_query,
+    _insert,
     _tally,
     _bar,
     _rate,

@@ -1,4 +1,7 @@
-"""The tables, and how entries and manifests map to their rows."""
+"""The tables, and how entries map to their rows.
+
+An entry is kept once. Each side has its own tables, with a row for each distinct text however many entries use it.
+"""
 
 import json
 import sqlite3
@@ -6,35 +9,80 @@ from collections.abc import Sequence
 from typing import Any
 
 from iikae.entries import Entry, Translation
-from iikae.language import Lexicon
-from iikae.stores.base import Manifest, Record
+from iikae.stores.base import Tags
 
 DATABASE = "iikae.sqlite"
 APPLICATION_ID = int.from_bytes(b"iika")
 
 TABLES = (
-    # One row. `version` is new after every change, which tells readers to look again.
-    """CREATE TABLE manifest (version TEXT, language TEXT, dictionary TEXT, rules TEXT, target_languages TEXT,
-                              synonyms TEXT, protected TEXT, user_dictionary BLOB)""",
-    """CREATE TABLE entries (row INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, key INTEGER NOT NULL, tags TEXT,
-                             text TEXT, terms TEXT, meaning TEXT, translations TEXT, source TEXT)""",
-    "CREATE INDEX entries_by_key ON entries (key)",
-    "CREATE TABLE segments (first_row INTEGER PRIMARY KEY, last_row INTEGER, words INTEGER, file TEXT, layout TEXT)",
+    # One row. `version` is new after every change, which tells readers to look again; `build`, with new settings.
+    "CREATE TABLE manifest (version TEXT, build TEXT, last_rank INTEGER)",
+    "CREATE TABLE settings (manifest TEXT)",
+    "CREATE TABLE imports (digest TEXT PRIMARY KEY, rank INTEGER) WITHOUT ROWID",
+    # Entries are of one kind when they have the same tags and languages.
+    """CREATE TABLE kinds (kind INTEGER PRIMARY KEY, tags TEXT, languages TEXT, entries INTEGER,
+                           UNIQUE (tags, languages))""",
+    """CREATE TABLE entries (row INTEGER PRIMARY KEY, kind INTEGER, id BLOB NOT NULL, text TEXT, translations TEXT,
+                             tags TEXT, source TEXT, context TEXT, provenance TEXT, rank INTEGER, repeats INTEGER,
+                             preferred TEXT, language TEXT, top_rank INTEGER)""",
+    "CREATE UNIQUE INDEX entries_by_id ON entries (id)",
+    # `dead` lists the rows that were deleted after the file was written.
+    """CREATE TABLE segments (side INTEGER, first_row INTEGER, last_row INTEGER, words INTEGER, file TEXT, dead TEXT,
+                              PRIMARY KEY (side, first_row))""",
 )
-INSERT_ENTRY = """INSERT OR IGNORE INTO entries (id, key, tags, text, terms, meaning, translations, source)
-                  VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
-ENTRY_COLUMNS = "text, translations, tags, source"
+SIDE_TABLES = (
+    # `wordings` holds the key and the place of each of its rows in that table, to delete them by.
+    """CREATE TABLE sentences_{side} (row INTEGER PRIMARY KEY, key INTEGER, place INTEGER, text TEXT, terms TEXT,
+                                      meaning TEXT, wordings BLOB)""",
+    "CREATE INDEX sentences_{side}_by_place ON sentences_{side} (place)",
+    """CREATE TABLE uses_{side} (sentence INTEGER, kind INTEGER, entry INTEGER, PRIMARY KEY (sentence, kind, entry))
+       WITHOUT ROWID""",
+    """CREATE TABLE wordings_{side} (key INTEGER, place INTEGER, sentence INTEGER, start INTEGER,
+                                     PRIMARY KEY (key, place, sentence)) WITHOUT ROWID""",
+)
+# A new store gets this one once it is full, which is several times as quick.
+KEY_INDEX = "CREATE INDEX IF NOT EXISTS sentences_{side}_by_key ON sentences_{side} (key, place)"
+
+ENTRY_COLUMNS = "entries.text, translations, tags, source, context, provenance, rank, repeats, preferred, language"
+INSERT_ENTRY = f"INSERT OR IGNORE INTO entries VALUES ({', '.join('?' * 14)})"
 
 
-def row_of(record: Record) -> tuple[Any, ...]:
-    text, translations, tags, source = record.entry[:4]
-    # No text holds NUL, so it can separate each translation's language and text.
-    packed = "\0".join([f"{language or ''}\0{text}" for text, language in translations]) if translations else ""
-    return bytes.fromhex(record.id), record.key, pack_tags(tags), text, record.terms, record.meaning, packed, source
+def row_of(entry: Entry) -> tuple[Any, ...]:
+    """The columns from `text` on."""
+    text, translations, tags, source, _, context, provenance, rank, repeats, preferred, language = entry
+    return (
+        text,
+        # No text holds NUL, so it can separate each translation's language and text.
+        "\0".join([f"{code or ''}\0{target}" for target, code in translations]) if translations else "",
+        pack_tags(tags),
+        source,
+        context,
+        json.dumps(provenance, ensure_ascii=False) if provenance else "",
+        rank,
+        repeats,
+        json.dumps(preferred, ensure_ascii=False) if preferred else "",
+        language,
+        entry.top_rank if preferred else rank,
+    )
 
 
-def entry_of(text: str, translations: str, tags: str, source: str) -> Entry:
-    return Entry(text, unpack_translations(translations) if translations else (), unpack_tags(tags), source)
+def entry_of(columns: Sequence[Any]) -> Entry:
+    """From ENTRY_COLUMNS."""
+    text, translations, tags, source, context, provenance, rank, repeats, preferred, language = columns
+    fields = (
+        text,
+        unpack_translations(translations) if translations else (),
+        unpack_tags(tags) if tags else (),
+        source,
+        0,
+        context,
+        tuple(map(tuple, json.loads(provenance))) if provenance else (),
+        rank,
+        repeats,
+        tuple(map(tuple, json.loads(preferred))) if preferred else (),
+        language,
+    )
+    return tuple.__new__(Entry, fields)  # Several times as fast as the constructor.
 
 
 def unpack_translations(packed: str) -> tuple[Translation, ...]:
@@ -47,35 +95,23 @@ def pack_tags(tags: Sequence[str]) -> str:
     return "\n" + "\n".join(tags) + "\n" if tags else ""
 
 
-def unpack_tags(packed: str) -> tuple[str, ...]:
+def unpack_tags(packed: str) -> Tags:
     return tuple(packed[1:-1].split("\n")) if packed else ()
 
 
-def tag_condition(tags: Sequence[str]) -> tuple[str, list[str]]:
-    """SQL to append to a WHERE clause, and its parameters."""
-    return " AND instr(tags, ?)" * len(tags), [pack_tags([tag]) for tag in tags]
+def tag_condition(tags: Tags) -> tuple[str, dict[str, Any]]:
+    """SQL to append to a WHERE clause on a table with a column of tags, and its parameters."""
+    values = {f"tag{number}": pack_tags([tag]) for number, tag in enumerate(tags)}
+    return "".join(f" AND instr(tags, :{name})" for name in values), values
 
 
-def id_range(prefix: str) -> tuple[bytes, bytes]:
-    """The first and last id that begin with these hex digits."""
-    return bytes.fromhex(prefix.ljust(32, "0")), bytes.fromhex(prefix.ljust(32, "f"))
+def id_bytes(entry_id: str) -> bytes:
+    """Empty for what is no id."""
+    try:
+        return bytes.fromhex(entry_id)
+    except ValueError:
+        return b""
 
 
-def read_manifest(db: sqlite3.Connection) -> tuple[Manifest, list[str]]:
-    """The manifest and the languages of the translations."""
-    language, dictionary, rules, targets, synonyms, protected, user_dictionary = db.execute(
-        "SELECT language, dictionary, rules, target_languages, synonyms, protected, user_dictionary FROM manifest"
-    ).fetchone()
-    lexicon = Lexicon(tuple(map(tuple, json.loads(synonyms))), tuple(json.loads(protected)), user_dictionary)
-    stored_format = db.execute("PRAGMA user_version").fetchone()[0]
-    return Manifest(language, dictionary, rules, lexicon, stored_format), json.loads(targets)
-
-
-def write_manifest(db: sqlite3.Connection, manifest: Manifest, target_languages: set[str], version: str) -> None:
-    lexicon = manifest.lexicon
-    lists = map(json.dumps, (sorted(target_languages), lexicon.synonyms, lexicon.protected))
-    db.execute("DELETE FROM manifest")
-    db.execute(
-        "INSERT INTO manifest VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (version, manifest.language, manifest.dictionary, manifest.rules, *lists, lexicon.user_dictionary),
-    )
+def stored_format(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])

@@ -1,5 +1,6 @@
 """Runs the search kernels over a store's segments."""
 
+import sqlite3
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -9,9 +10,11 @@ import numpy as np
 
 from iikae.stores.base import COMPLETE, Query, Search
 from iikae.stores.embedded import kernels
-from iikae.stores.embedded.segment import Arrays, Segment, word_hash
+from iikae.stores.embedded.segment import Arrays, Limits, word_hash
+from iikae.stores.embedded.version import Version
+from iikae.stores.embedded.views import View, views_of
 
-Kernel = Callable[[Arrays, kernels.Array, kernels.Array, kernels.Batch], kernels.Hits]
+Kernel = Callable[[Arrays, Limits, kernels.Batch], kernels.Hits]
 
 _OVERLAPS = {"both": kernels.BOTH, "words": kernels.WORDS, "bigrams": kernels.BIGRAMS}
 
@@ -27,13 +30,13 @@ class _CompiledWhenWorthIt:
         self._compiled: Kernel | None = None
         self._spent = 0.0
 
-    def kernel(self, words: int, segments: Sequence[Segment]) -> Kernel:
+    def kernel(self, words: int, views: Sequence[View]) -> Kernel:
         if self._compiled is None:
-            self._spent += words * sum(1e-4 + self._rate * len(segment.arrays.rows) for segment in segments)
+            self._spent += words * sum(1e-4 + self._rate * len(view.limits.lengths) for view in views)
             if self._spent < self._BUDGET_SECONDS:
                 return self._plain
             with self._lock:
-                self._compiled = self._compiled or _compile(self._plain)
+                self._compiled = _compile(self._plain)
         return self._compiled
 
 
@@ -45,14 +48,12 @@ def _register_helpers() -> None:
         register_jitable(forceinline=True, error_model="numpy")(helper)
 
 
+@cache
 def _compile(kernel: Kernel) -> Kernel:
-    from numba import njit
+    from iikae.compiling import compiled
 
     _register_helpers()
-    try:
-        return njit(cache=True, nogil=True, error_model="numpy")(kernel)
-    except RuntimeError:  # Nowhere to keep the cache, as in a read-only container.
-        return njit(nogil=True, error_model="numpy")(kernel)
+    return compiled(kernel)
 
 
 _SUBSET = _CompiledWhenWorthIt(kernels.subset_search, 3e-9)
@@ -60,7 +61,7 @@ _OPEN = _CompiledWhenWorthIt(kernels.open_search, 2e-6)
 
 
 def search_segments(
-    segments: Sequence[Segment], queries: Sequence[Query], search: Search
+    db: sqlite3.Connection, version: Version, side: int, queries: Sequence[Query], search: Search
 ) -> tuple[list[list[int]], list[float]]:
     """For each query, the rows of its shortlist and the ceiling."""
     rows: list[list[int]] = [[] for _ in queries]
@@ -70,22 +71,24 @@ def search_segments(
         one_word = search.overlap == "both" and len(query.terms) == 1
         groups.setdefault("words" if one_word else search.overlap, []).append(number)
     for overlap, numbers in groups.items():
-        batch = _batch([queries[number] for number in numbers], _OVERLAPS[overlap], search.function_weight)
-        kernel = (_OPEN if search.allow_additional else _SUBSET).kernel(len(batch.hashes), segments)
-        hits: kernels.Hits = []
-        for segment in segments:
-            hits += kernel(segment.arrays, *segment.lengths(overlap, search.function_weight, search.tags), batch)
+        views = views_of(db, version, side, search, overlap)
+        batch = _batch([queries[number] for number in numbers], _OVERLAPS[overlap], search)
+        kernel = (_OPEN if search.allow_additional else _SUBSET).kernel(len(batch.hashes), views)
+        found = [kernel(view.segment.arrays, view.limits, batch) for view in views]
         cut_offs = (batch.best[batch.best_starts[1:] - 1] - kernels.SLACK).tolist()
-        for at, row, bound in hits:
-            if bound >= cut_offs[at]:
-                rows[numbers[at]].append(row)
+        for view, hits in zip(views, found, strict=True):
+            stored, starts = view.rows.data, view.row_starts.data  # Several times as quick to index as arrays.
+            for at, sentence, bound, _ in hits:
+                if bound >= cut_offs[at]:
+                    number, start = numbers[at], starts[sentence]
+                    rows[number] += stored[start : min(starts[sentence + 1], start + queries[number].size)]
         for number, cut_off in zip(numbers, cut_offs, strict=True):
             if cut_off > queries[number].floor:
                 ceilings[number] = cut_off
     return rows, ceilings
 
 
-def _batch(queries: Sequence[Query], overlap: int, function_weight: float) -> kernels.Batch:
+def _batch(queries: Sequence[Query], overlap: int, search: Search) -> kernels.Batch:
     terms, sizes, floors = zip(*queries, strict=True)
     return kernels.Batch(
         np.fromiter(map(word_hash, chain.from_iterable(terms)), np.int64),
@@ -93,5 +96,6 @@ def _batch(queries: Sequence[Query], overlap: int, function_weight: float) -> ke
         np.array(floors, np.float64).repeat(sizes),
         np.fromiter(accumulate(sizes, initial=0), np.int64),
         overlap,
-        float(function_weight),
+        float(search.function_weight),
+        search.exact,
     )

@@ -1,29 +1,28 @@
 """A segment: the search index for one run of rows, as flat arrays in a file that is mapped, never loaded."""
 
+import json
 import mmap
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import count
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from iikae.language import CONTENT_MARK
-from iikae.stores.embedded.schema import unpack_tags
-
-Floats = NDArray[np.float32]
 
 # A feature is two word codes: a bigram's, or one of these and a word's.
 CODE_BITS = 21
 UNIGRAM = 1 << CODE_BITS
 ANCHOR = UNIGRAM + 1  # A sentence's anchor is its rarest content word, or 0 if it has none.
 
+ROW_BITS = 17
 BLOCK = 128  # Sentences that open search rules out together.
 
-_ROW_BITS = 17
 _DENSE_SHARE = 32  # A feature that one sentence in this many has is cheaper to add up from bits than from a list.
 _CHUNK = 1 << 15
 
@@ -38,7 +37,14 @@ class Arrays(NamedTuple):
     posting_starts: NDArray[np.int32]
     dense_features: NDArray[np.int64]  # Sorted.
     dense_bits: NDArray[np.uint8]  # For each of those, `width` bytes; sentence s is bit s // width of byte s % width.
-    rows: NDArray[np.int64]  # Each sentence's row in the database.
+
+
+class Limits(NamedTuple):
+    """What the kernels need to know of a segment's sentences for one kind of search."""
+
+    lengths: NDArray[np.float32]  # Each one's share of the score's denominator; infinite if it is not to be seen.
+    shortest: NDArray[np.float32]  # The least in each block.
+    order: NDArray[np.int32]  # Where each one's first text comes among the segment's texts.
 
 
 @lru_cache(maxsize=1 << 16)
@@ -52,67 +58,83 @@ def signature_bit(code: Any) -> Any:
     return (code & 1) << (code >> 1) % 63
 
 
+class DamagedError(Exception):
+    """The data is not that of the segment with this name."""
+
+
 class Segment:
-    def __init__(self, data: mmap.mmap | bytes, layout: dict[str, Any]) -> None:
-        arrays = {name: np.frombuffer(data, *place) for name, place in layout["arrays"].items()}
-        self._sizes = arrays.pop("sizes").reshape(4, -1)
-        self._tag_set_numbers = arrays.pop("tag_sets")
-        self._tag_sets = [set(unpack_tags(packed)) for packed in layout["tag_sets"]]
+    """Texts with the same terms are one sentence here, so that a crowd of them costs a search nothing."""
+
+    def __init__(self, data: mmap.mmap | bytes | bytearray, name: str) -> None:
+        """The data ends with its layout, the layout's length, and a checksum of its name and all before."""
+        with memoryview(data) as whole:
+            if len(whole) < 8 or zlib.crc32(whole[:-4], zlib.crc32(name.encode())) != int.from_bytes(whole[-4:]):
+                raise DamagedError
+        layout = json.loads(data[-8 - int.from_bytes(data[-8:-4]) : -8])
+        arrays = {name: np.frombuffer(data, *place) for name, place in layout.items()}
+        for array in arrays.values():
+            array.flags.writeable = False  # Or numba would compile each kernel for both kinds.
+        self.sizes = arrays.pop("sizes").reshape(4, -1)
+        self.rows: NDArray[np.int64] = arrays.pop("rows")  # In the database, of each sentence's texts, end to end.
+        self.row_starts: NDArray[np.int32] = arrays.pop("row_starts")
+        self.text_order: NDArray[np.int32] = arrays.pop("text_order")  # For each of `rows`. A sentence's are sorted.
         self.arrays = Arrays(**arrays)
-        self.lengths = lru_cache(maxsize=8)(self._lengths)
-
-    def _lengths(self, overlap: str, function_weight: float, tags: tuple[str, ...]) -> tuple[Floats, Floats]:
-        """Each sentence's share of the score's denominator, and each block's least. Infinite where a tag is lacking."""
-        light_words, heavy_words, light_bigrams, heavy_bigrams = self._sizes
-        words, bigrams = heavy_words + function_weight * light_words, heavy_bigrams + function_weight * light_bigrams
-        if overlap == "both":  # One word is scored by another formula, so never rule it out by length.
-            lengths = np.where(bigrams > 0, np.sqrt(words * bigrams), -1e9)
-        else:
-            lengths = words if overlap == "words" else bigrams
-        allowed = np.array([tag_set.issuperset(tags) for tag_set in self._tag_sets])
-        lengths = np.where(allowed[self._tag_set_numbers], lengths, np.inf).astype(np.float32)
-        return lengths, np.minimum.reduceat(lengths, np.arange(0, len(lengths), BLOCK))
 
 
-def write_segment(
-    entries: Iterable[tuple[int, str, str]], max_words: int, file: BinaryIO
-) -> tuple[int, int, dict[str, Any]]:
-    """Index (row, terms, tags) until the segment is full. Returns its last row, its word count and its layout."""
+def build_segment(stored: Iterable[tuple[int, str, str]], max_words: int, name: str) -> tuple[int, int, bytearray]:
+    """Index (row, text, terms) until the segment is full. Returns its last row, its word count and its data."""
     word_numbers: dict[str, int] = defaultdict(count().__next__)
-    tag_sets: dict[str, int] = defaultdict(count().__next__)
-    rows, lengths, tag_set_numbers, chunks = [], [], [], []
+    sentences: dict[str, int] = {}
+    rows, texts, owners, lengths, chunks = [], [], [], [], []
     pending: list[str] = []
     total = 0
-    for row, terms, tags in entries:
-        sentence = terms.split()
-        pending += sentence
+    for row, text, terms in stored:
+        words = terms.split()
+        if terms not in sentences:
+            sentences[terms] = len(sentences)
+            pending += words
+            lengths.append(len(words))
         rows.append(row)
-        lengths.append(len(sentence))
-        tag_set_numbers.append(tag_sets[tags])
-        total += len(sentence)
+        texts.append(text)
+        owners.append(sentences[terms])
+        total += len(words)
         if len(pending) > _CHUNK:
             chunks.append(np.fromiter(map(word_numbers.__getitem__, pending), np.int32, len(pending)))
             pending = []
-        if total >= max_words or len(rows) == 1 << _ROW_BITS:
+        if total >= max_words or len(rows) == 1 << ROW_BITS:
             break
     chunks.append(np.fromiter(map(word_numbers.__getitem__, pending), np.int32, len(pending)))
     hashes = np.fromiter(map(word_hash, word_numbers), np.int64, len(word_numbers))
     vocabulary = np.sort(hashes)
-    words = (2 * vocabulary.searchsorted(hashes) + (hashes & 1)).astype(np.int32)[np.concatenate(chunks)]
+    codes = (2 * vocabulary.searchsorted(hashes) + (hashes & 1)).astype(np.int32)[np.concatenate(chunks)]
     # Short sentences first, so that the sentences of a block are about as long as each other.
     sizes = np.array(lengths, np.int32)
     order = sizes.argsort(kind="stable")
     moves = _starts(sizes)[order] - _starts(sizes[order])[:-1]
-    arrays = _invert(words[np.arange(total, dtype=np.int32) + moves.repeat(sizes[order])], sizes[order])
+    arrays = _invert(codes[np.arange(len(codes), dtype=np.int32) + moves.repeat(sizes[order])], sizes[order])
+
+    by_text = np.array(sorted(range(len(texts)), key=texts.__getitem__))
+    places = order.argsort()[owners][by_text]
+    text_order = places.argsort(kind="stable").astype(np.int32)
     arrays.update(
-        vocabulary=vocabulary, rows=np.array(rows)[order], tag_sets=np.array(tag_set_numbers, np.int32)[order]
+        vocabulary=vocabulary,
+        rows=np.array(rows, np.int64)[by_text[text_order]],
+        row_starts=_starts(np.bincount(places)),
+        text_order=text_order,
     )
-    places = {}
-    for name, array in arrays.items():
-        file.write(bytes(-file.tell() % 64))
-        places[name] = (array.dtype.str, array.size, file.tell())
-        file.write(array.ravel().data)
-    return rows[-1], total, {"arrays": places, "tag_sets": list(tag_sets)}
+    return rows[-1], total, _packed(arrays, name)
+
+
+def _packed(arrays: dict[str, NDArray[Any]], name: str) -> bytearray:
+    data, places = bytearray(), {}
+    for key, array in arrays.items():
+        data += bytes(-len(data) % 64)
+        places[key] = (array.dtype.str, array.size, len(data))
+        data += array.ravel().data
+    layout = json.dumps(places).encode()
+    data += layout + len(layout).to_bytes(4)
+    data += zlib.crc32(data, zlib.crc32(name.encode())).to_bytes(4)
+    return data
 
 
 def _invert(words: NDArray[np.int32], lengths: NDArray[np.int32]) -> dict[str, NDArray[Any]]:
@@ -155,12 +177,12 @@ def _post(
     first: Any, second: NDArray[Any], owners: NDArray[Any], width: int, keep_lists: bool = False
 ) -> tuple[NDArray[Any], ...]:
     keys = np.left_shift(first, CODE_BITS, dtype=np.int64) | second
-    keys <<= _ROW_BITS
+    keys <<= ROW_BITS
     keys |= owners
     keys.sort()
     keys = keys[_run_starts(keys)]
-    postings = (keys & (1 << _ROW_BITS) - 1).astype(np.int32)
-    keys >>= _ROW_BITS
+    postings = (keys & (1 << ROW_BITS) - 1).astype(np.int32)
+    keys >>= ROW_BITS
     starts = np.flatnonzero(_run_starts(keys))
     features, counts = keys[starts], np.diff(starts, append=len(keys))
     dense = counts > (len(keys) if keep_lists else max(8 * width // _DENSE_SHARE, 8))

@@ -1,124 +1,210 @@
-"""Reading one version of the corpus."""
+"""Reading one side of one version of the corpus."""
 
 import json
-import mmap
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property, partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from typing import Any
 
-from iikae.entries import Entry, text_id
-from iikae.errors import StoreError
-from iikae.stores.base import NEAR_MISSES, Candidate, Census, Query, Search, Shortlist, Snapshot, topic_range
-from iikae.stores.embedded import schema
+from iikae.entries import Entry
+from iikae.stores.base import (
+    CROWD,
+    MEANING_BITS,
+    NEAR_MISSES,
+    PLACE_BITS,
+    Candidate,
+    Census,
+    History,
+    Located,
+    Query,
+    Search,
+    Shortlist,
+    Snapshot,
+    Stored,
+    Tags,
+    holds,
+    place_of,
+)
+from iikae.stores.embedded import integrity
+from iikae.stores.embedded.schema import ENTRY_COLUMNS, entry_of, id_bytes, tag_condition, unpack_tags
+from iikae.stores.embedded.version import Version
 
-if TYPE_CHECKING:
-    from iikae.stores.embedded.segment import Segment
+# Several times as fast as the constructors.
+_candidate = partial(tuple.__new__, Candidate)
+_located = partial(tuple.__new__, Located)
 
-
-_candidate = partial(tuple.__new__, Candidate)  # Several times as fast as the constructor.
-_BY_ROW = f"""SELECT id, {schema.ENTRY_COLUMNS}, terms, meaning, row
-              FROM (SELECT value FROM json_each(?)) CROSS JOIN entries WHERE row = value"""
-
-
-class Version:
-    """What readers keep for as long as the corpus does not change."""
-
-    def __init__(self, db: sqlite3.Connection, name: str, folder: Path) -> None:
-        self.name, self._folder = name, folder
-        self.manifest, self.target_languages = schema.read_manifest(db)
-        self._files: list[tuple[mmap.mmap | None, str]] = []
-        # Mapped now, though few readers touch them, since a writer may remove the files at any time.
-        for file_name, layout in db.execute("SELECT file, layout FROM segments ORDER BY first_row"):
-            mapped = None
-            with suppress(FileNotFoundError, ValueError), open(folder / file_name, "rb") as file:
-                mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            self._files.append((mapped, layout))
-        self.complete = all(mapped for mapped, _ in self._files)
-
-    @cached_property
-    def segments(self) -> list["Segment"]:
-        from iikae.stores.embedded.segment import Segment
-
-        try:
-            return [Segment(mapped or b"", json.loads(layout)) for mapped, layout in self._files]
-        except ValueError as error:
-            advice = f"run: iikae reindex --store {self._folder}"
-            raise StoreError(f"a segment file of {self._folder} is missing or cut off; {advice}") from error
+_SAME_KEY = "key = wanted.value"
+_SAME_TOPIC = f"key BETWEEN wanted.value & {-1 << MEANING_BITS} AND wanted.value | {(1 << MEANING_BITS) - 1}"
 
 
 class EmbeddedSnapshot(Snapshot):
-    def __init__(self, db: sqlite3.Connection, version: Version) -> None:
+    def __init__(self, db: sqlite3.Connection, version: Version, side: int, location: str) -> None:
         self._db, self._version = db, version
-        self.manifest, self.version = version.manifest, version.name
-        self._listed: dict[tuple[str, ...], dict[str, list[Any]]] = {}  # Shortlisted rows, by tag filter and text.
+        self.manifest, self.version, self.side, self.location = version.manifest, version.name, side, location
 
-    def with_keys(self, keys: Sequence[int], tags: tuple[str, ...]) -> list[list[Candidate]]:
-        tagged, tag_values = schema.tag_condition(tags)
-        found: list[list[Candidate]] = [[] for _ in keys]
-        for number, text, terms, meaning in self._db.execute(
-            "SELECT wanted.key, text, terms, meaning FROM json_each(?) AS wanted "
-            f"CROSS JOIN entries WHERE entries.key = wanted.value{tagged}",
-            (str(list(keys)), *tag_values),
-        ):
-            found[number].append(_candidate((text, terms, meaning)))
+    def with_keys(self, keys: Sequence[int], tags: Tags, limit: int = CROWD) -> list[list[Candidate]]:
+        return self._first_sentences(_SAME_KEY, keys, tags, limit)
+
+    def near_keys(self, keys: Sequence[int], tags: Tags, limit: int = CROWD) -> list[list[Candidate]]:
+        found = self._first_sentences(_SAME_TOPIC, keys, tags, NEAR_MISSES)
+        if crowded := [number for number, near in enumerate(found) if len(near) == NEAR_MISSES]:
+            for number, same in zip(crowded, self.with_keys([keys[at] for at in crowded], tags, limit), strict=True):
+                found[number] += same
         return found
 
-    def near_keys(self, keys: Sequence[int], tags: tuple[str, ...]) -> list[list[Candidate]]:
-        tagged, tag_values = schema.tag_condition(tags)
-        select = f"SELECT text, terms, meaning FROM entries WHERE key BETWEEN ? AND ?{tagged}"
-        first_few = f"{select} ORDER BY key, id LIMIT {NEAR_MISSES}"
-        found = []
-        for key in keys:
-            rows = self._db.execute(first_few, (*topic_range(key), *tag_values)).fetchall()
-            if len(rows) == NEAR_MISSES:
-                rows += self._db.execute(select, (key, key, *tag_values))
-            found.append(list(map(_candidate, rows)))
+    def with_wordings(self, keys: Sequence[int], tags: Tags, limit: int) -> list[list[Located]]:
+        side, scope = self.side, self._version.scope(self._db, tags)
+        found: list[list[Located]] = [[] for _ in keys]
+        # The place of the last that is wanted ends the range in the index.
+        for row in self._db.execute(
+            f"""SELECT wanted.key, text, start, start + (own.place >> {PLACE_BITS})
+                FROM json_each(:keys) AS wanted CROSS JOIN wordings_{side} AS own CROSS JOIN sentences_{side}
+                WHERE own.key = wanted.value AND row = own.sentence{scope.of_sentence(side, "own.sentence")}
+                AND own.place <= coalesce((
+                    SELECT place FROM wordings_{side} AS last
+                    WHERE key = wanted.value{scope.of_sentence(side, "last.sentence")}
+                    ORDER BY place LIMIT 1 OFFSET :limit - 1), {(1 << 63) - 1})""",
+            {"keys": str(list(keys)), "limit": limit, **scope.values},
+        ):
+            found[row[0]].append(_located(row[1:]))
         return found
 
     def shortlists(self, queries: Sequence[Query], search: Search) -> list[Shortlist]:
+        # NumPy takes longer to load than a look-up by key takes to answer.
         from iikae.stores.embedded.search import search_segments
 
-        rows, ceilings = search_segments(self._version.segments, queries, search)
-        stored: dict[int, Candidate] = {}
-        listed: dict[str, list[Any]] = {}
-        for row in self._db.execute(_BY_ROW, (str(sorted(set().union(*rows))),)):
-            _id, text, _translations, _tags, _source, terms, meaning, number = row
-            stored[number] = _candidate((text, terms, meaning))
-            listed.setdefault(text, []).append(row)
-        # Entries with one text tie, so a shortlist holds all of them or none.
-        self._listed.setdefault(search.tags, {}).update(listed)
+        rows, ceilings = search_segments(self._db, self._version, self.side, queries, search)
+        stored = {
+            row[0]: _candidate(row[1:])
+            for row in self._db.execute(
+                f"SELECT row, text, terms, meaning FROM json_each(?) CROSS JOIN sentences_{self.side} ON row = value",
+                (str(sorted(set().union(*rows))),),
+            )
+        }
         return [Shortlist([stored[row] for row in own], ceiling) for own, ceiling in zip(rows, ceilings, strict=True)]
 
-    def entries_of(self, texts: Sequence[str], tags: tuple[str, ...]) -> dict[str, list[tuple[str, Entry]]]:
-        tagged, tag_values = schema.tag_condition(tags)
-        select = f"SELECT id, {schema.ENTRY_COLUMNS} FROM entries WHERE id BETWEEN ? AND ?{tagged}"
-        listed, found = self._listed.get(tags, {}), {}
-        for text in texts:
-            rows = listed.get(text) or self._db.execute(select, (*schema.id_range(text_id(text)), *tag_values))
-            if own := [(row[0].hex(), schema.entry_of(*row[1:5])) for row in sorted(rows) if row[1] == text]:
-                found[text] = own
+    def entries_of(self, texts: Sequence[str], tags: Tags, context: str = "") -> dict[str, list[Stored]]:
+        side, scope = self.side, self._version.scope(self._db, tags)
+        wanted = set(texts)
+        found: dict[str, list[Any]] = {}
+        for row in self._db.execute(
+            f"""SELECT own.text, own.row, entries.id, {ENTRY_COLUMNS}
+                FROM json_each(:places) CROSS JOIN sentences_{side} AS own CROSS JOIN entries
+                WHERE place = value AND entries.row IN (
+                    SELECT entry FROM uses_{side} AS used WHERE sentence = own.row{scope.condition}
+                    LIMIT {CROWD + 1})""",
+            {"places": str(list({place_of(text, len(text)) for text in wanted})), **scope.values},
+        ):
+            if row[0] in wanted:
+                found.setdefault(row[0], []).append(row)
+        language, first = self.sides[side], self.sides[0]
+        for text, rows in found.items():
+            if len(rows) > CROWD:
+                rows = self._leading_entries(rows[0][1], tags, context)
+            own = [(row[2].hex(), entry_of(row[3:])) for row in (sorted(rows) if len(rows) > 1 else rows)]
+            found[text] = [(id, entry.turned(text, language, first)) for id, entry in own] if side else own
         return found
 
-    def scan(self, tags: tuple[str, ...] = ()) -> Iterator[Entry]:
-        tagged, tag_values = schema.tag_condition(tags)
-        self._db.execute("PRAGMA mmap_size = 0")  # Mapped pages would count as memory that grows with the corpus.
+    def with_ids(self, ids: Sequence[str], tags: Tags) -> dict[str, Entry]:
+        tagged, values = tag_condition(tags)
+        select = f"SELECT {ENTRY_COLUMNS} FROM entries WHERE id = :id{tagged}"
+        return {id: entry_of(row) for id in ids for row in self._db.execute(select, {"id": id_bytes(id), **values})}
+
+    def find(self, text: str, tags: Tags, limit: int) -> list[Stored]:
+        tagged, values = tag_condition(tags)
+        # SQLite lowers only ASCII, so it looks for the longest run that has no other letter with a case.
+        runs = "".join(each if each.isascii() or each.upper() == each.lower() else "\0" for each in text).split("\0")
+        values["run"] = re.sub("[\ud800-\udfff]", "", max(runs, key=len).lower())
+        sides = (
+            ("lower(text)", "lower(translations)") if re.search("[a-z]", values["run"]) else ("text", "translations")
+        )
+        with closing(
+            self._db.execute(
+                f"SELECT row FROM entries WHERE (instr({sides[0]}, :run) OR instr({sides[1]}, :run)){tagged} "
+                "ORDER BY length(text), id",
+                values,
+            )
+        ) as rows:
+            select = f"SELECT id, {ENTRY_COLUMNS} FROM entries WHERE row = ?"
+            entries = ((own[0].hex(), entry_of(own[1:])) for row in rows for own in self._db.execute(select, row))
+            return list(islice((each for each in entries if holds(each[1], text)), limit))
+
+    def has_tags(self, tags: Tags) -> bool:
+        if tags:
+            return bool(self._version.scope(self._db, tags).kinds)
+        return self._db.execute("SELECT 1 FROM kinds").fetchone() is not None
+
+    def entries(self, tags: Tags = ()) -> Iterator[Entry]:
+        integrity.check_entries(self._db, self._version.folder)
+        tagged, values = tag_condition(tags)
+        return map(
+            entry_of, self._db.execute(f"SELECT {ENTRY_COLUMNS} FROM entries WHERE 1{tagged} ORDER BY id", values)
+        )
+
+    def census(self, tags: Tags = ()) -> Census:
+        scope = self._version.scope(self._db, tags)
+        count = f"SELECT count(*) FROM sentences_{self.side}"
+        if tags:
+            count = f"SELECT count(DISTINCT sentence) FROM uses_{self.side} AS used WHERE 1{scope.condition}"
+        total = 0
+        counts: Counter[str] = Counter()
+        for packed, entries in self._kinds("tags, entries", tags):
+            total += entries
+            counts.update(dict.fromkeys(unpack_tags(packed), entries))
+        return Census(self._db.execute(count, scope.values).fetchone()[0], total, dict(sorted(counts.items())))
+
+    def target_languages(self, tags: Tags = ()) -> list[str]:
+        targets: set[str] | None = self._version.recall(("targets", self.side, tags))
+        if targets is None:
+            language, targets = self.sides[self.side], set()
+            for (packed,) in self._kinds("DISTINCT languages", tags):
+                own, *codes = json.loads(packed)
+                if language == (own or self.sides[0]):
+                    targets.update(codes)
+                elif language in codes:
+                    targets |= {own or self.sides[0], *codes} - {language}
+            self._version.remember(("targets", self.side, tags), targets)
+        return sorted(targets)
+
+    def history(self) -> History:
+        last_rank = self._db.execute("SELECT last_rank FROM manifest").fetchone()[0]
+        return History(last_rank, dict(self._db.execute("SELECT digest, rank FROM imports ORDER BY rank")))
+
+    def _first_sentences(self, condition: str, keys: Sequence[int], tags: Tags, limit: int) -> list[list[Candidate]]:
+        side, scope = self.side, self._version.scope(self._db, tags)
+        found: list[list[Candidate]] = [[] for _ in keys]
         for row in self._db.execute(
-            f"SELECT {schema.ENTRY_COLUMNS} FROM entries WHERE 1{tagged} ORDER BY id", tag_values
+            f"""SELECT wanted.key, text, terms, meaning FROM json_each(:keys) AS wanted CROSS JOIN sentences_{side}
+                WHERE row IN (SELECT row FROM sentences_{side} AS own
+                              WHERE {condition}{scope.of_sentence(side, "own.row")}
+                              ORDER BY key, place LIMIT :limit)""",
+            {"keys": str(list(keys)), "limit": limit, **scope.values},
         ):
-            yield schema.entry_of(*row)
+            found[row[0]].append(_candidate(row[1:]))
+        return found
 
-    def census(self) -> Census:
-        sentences, entries = self._db.execute(
-            "SELECT count(DISTINCT substr(id, 1, 8)), count(*) FROM entries"
-        ).fetchone()
-        tags: Counter[str] = Counter()
-        for packed, count in self._db.execute("SELECT tags, count(*) FROM entries WHERE tags != '' GROUP BY tags"):
-            tags.update(dict.fromkeys(schema.unpack_tags(packed), count))
-        return Census(sentences, entries, dict(sorted(tags.items())))
+    def _leading_entries(self, sentence: int, tags: Tags, context: str) -> list[Any]:
+        """Adding up a crowd reads all of it, and so is done once for each version."""
+        key = ("leading", self.side, sentence, tags, context)
+        rows: list[Any] | None = self._version.recall(key)
+        if rows is None:
+            scope = self._version.scope(self._db, tags)
+            # With one min(), SQLite takes the other columns from the row that has it.
+            rows = self._db.execute(
+                f"""SELECT 0, 0, min(id), {ENTRY_COLUMNS.replace("repeats", "sum(repeats)")}
+                    FROM uses_{self.side} AS used CROSS JOIN entries
+                    WHERE sentence = :sentence AND row = entry{scope.condition}
+                    GROUP BY text, CAST(translations AS BLOB), context, rank, preferred
+                    ORDER BY context != :context, context != '', top_rank DESC, sum(repeats) DESC, 3 LIMIT {CROWD}""",
+                {"sentence": sentence, "context": context, **scope.values},
+            ).fetchall()
+            self._version.remember(key, rows)
+        return rows
 
-    def target_languages(self) -> list[str]:
-        return list(self._version.target_languages)
+    def _kinds(self, columns: str, tags: Tags) -> sqlite3.Cursor:
+        tagged, values = tag_condition(tags)
+        return self._db.execute(f"SELECT {columns} FROM kinds WHERE 1{tagged}", values)

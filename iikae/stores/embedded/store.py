@@ -1,25 +1,33 @@
-"""Connections and transactions."""
+"""Transactions, and the copy that answers for a store which other rules analysed."""
 
+import logging
 import os
+import shutil
 import sqlite3
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from iikae.entries import Entry
-from iikae.errors import StoreError, StoreUnavailableError
-from iikae.stores.base import FORMAT, Manifest, Record, Snapshot, Store
-from iikae.stores.embedded.schema import APPLICATION_ID, DATABASE, TABLES
-from iikae.stores.embedded.snapshot import EmbeddedSnapshot, Version
+from iikae.errors import StoreError
+from iikae.stores.analysis import records_of
+from iikae.stores.base import EVERYTHING, Contents, HitTable, Progress, Record, Selection, Snapshot, Store, Written
+from iikae.stores.embedded import integrity
+from iikae.stores.embedded.database import Database
+from iikae.stores.embedded.format1 import Format1Contents
+from iikae.stores.embedded.hits import EmbeddedHits
+from iikae.stores.embedded.snapshot import EmbeddedSnapshot
+from iikae.stores.embedded.version import Version, read_manifest
 from iikae.stores.embedded.writer import Writer
+from iikae.stores.manifest import FORMAT, Manifest
 
-_WAIT_FOR_WRITER_SECONDS = 1800
-_WRITE_CACHE_KIB = 48_000
+STAND_IN = "reanalysed"
 
+_WAIT_FOR_READERS_MS = 20_000
+_MANY_REMOVED = 100
 
-class _Connection(sqlite3.Connection):
-    identity: tuple[int, ...]
+_logger = logging.getLogger(__name__)
 
 
 class EmbeddedStore(Store):
@@ -27,97 +35,94 @@ class EmbeddedStore(Store):
         if not os.fspath(path):
             raise StoreError("the store's path is empty")
         self._folder = Path(path).expanduser().absolute()
-        self._database = os.fspath(self._folder / DATABASE)
+        self._database = Database(self._folder)
         self.location = os.fspath(self._folder)
-        self._idle: list[_Connection] = []
         self._version: Version | None = None
-        self._read_only = False
+        self._stand_in: EmbeddedStore | None = None
+        self._stand_in_lock = threading.Lock()
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
 
     def exists(self) -> bool:
-        if not self._has_database():
-            return False
-        with self._errors(), closing(self._connect()) as db:
-            return self._has_tables(db)
+        return self._database.exists()
 
     @contextmanager
-    def read(self) -> Iterator[Snapshot]:
+    def read(self, lang: str | None = None) -> Iterator[Snapshot]:
         try:
-            db = self._borrow()
+            db = self._database.borrow()
             try:
-                yield EmbeddedSnapshot(db, self._begin_reading(db))
+                version = self._begin_reading(db)
+                side = version.manifest.side_of(lang, self.location)
+                if version.manifest.is_current(side):
+                    if not version.checked:
+                        integrity.check_all(db, self._folder, len(version.manifest.sides))
+                        version.checked = True
+                    yield EmbeddedSnapshot(db, version, side, self.location)
+                    return
             finally:
-                db.rollback()
-                self._idle.append(db)
+                self._database.give_back(db)
         except sqlite3.Error as error:
-            raise self._explain(error) from error
+            raise self._database.explain(error) from error
+        with self._stand_in_for(version).read(lang) as snapshot:
+            yield snapshot
 
-    def write(self, manifest: Manifest, batches: Iterable[Sequence[Record]], *, replace: bool = False) -> int:
-        with self._writing(create=True) as writer:
-            if not replace and writer.manifest not in (None, manifest):
+    @contextmanager
+    def contents(self) -> Iterator[Contents]:
+        self._database.check_exists()
+        try:
+            # A connection of its own maps no pages, which would count as memory that grows with the corpus.
+            with closing(self._database.connect()) as db:
+                version = self._begin_reading(db)
+                if version.manifest.format == 1:
+                    yield Format1Contents(db, version.manifest, version.name)
+                else:
+                    yield EmbeddedSnapshot(db, version, 0, self.location)
+        except sqlite3.Error as error:
+            raise self._database.explain(error) from error
+
+    def write(
+        self,
+        manifest: Manifest,
+        batches: Iterable[Sequence[Record]],
+        replacing: Selection | None = None,
+        imports: Mapping[str, int] | None = None,
+    ) -> Written:
+        with self._writing(create=True) as (db, writer):
+            removed = 0
+            if writer.manifest is None:
+                writer.reset(manifest)
+            elif replacing == EVERYTHING:
+                removed = db.execute("SELECT count(*) FROM entries").fetchone()[0]
+                writer.reset(manifest)
+            elif writer.manifest.renewed() != manifest:
                 raise StoreError(f"{self.location} was rebuilt with other settings meanwhile; run the import again")
-            return writer.add(manifest, batches, replace)
+            else:
+                self._prepare(db, writer, writer.manifest == manifest)
+                removed = writer.remove(replacing) if replacing else 0
+            added = writer.add(batches)
+            if imports is not None:
+                writer.set_imports(imports)
+            return Written(added, removed)
 
-    def rebuild(self, manifest: Manifest, analyze: Callable[[Iterator[Entry]], Iterable[Sequence[Record]]]) -> int:
-        with self._writing() as writer, self.read() as snapshot:
-            return writer.add(manifest, analyze(snapshot.scan()), replace=True)
+    def rebuild(self, manifest: Manifest, workers: int | None = 1, progress: Progress | None = None) -> int:
+        with self._writing() as (_, writer):
+            return self._rebuild(writer, manifest, workers, progress)
 
-    def delete(self, *, ids: Sequence[str] = (), texts: Sequence[str] = (), tags: tuple[str, ...] = ()) -> int:
-        with self._writing() as writer:
-            return writer.delete(ids, texts, tags)
+    def delete(self, selection: Selection) -> int:
+        with self._writing() as (db, writer):
+            self._prepare(db, writer, writer.manifest is not None and writer.manifest.format == FORMAT)
+            return writer.remove(selection)
+
+    def hits(self) -> HitTable:
+        return EmbeddedHits(self._database)
 
     def close(self) -> None:
         self._version = None
-        while self._idle:
-            self._idle.pop().close()
-
-    def _has_database(self) -> bool:
-        with self._errors():
-            names = os.listdir(self._folder) if self._folder.is_dir() else None
-        if names is not None and DATABASE in names:
-            return True
-        if names or (names is None and os.path.lexists(self._folder)):
-            raise self._foreign()
-        return False
-
-    def _has_tables(self, db: sqlite3.Connection) -> bool:
-        """An empty database is what an interrupted first import leaves."""
-        owner, stored_format, tables = db.execute(
-            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-        ).fetchone()
-        if tables and owner != APPLICATION_ID:
-            raise self._foreign()
-        if tables and stored_format > FORMAT:
-            raise StoreError(f"{self.location} has format {stored_format}, from a newer iikae; upgrade iikae")
-        return bool(tables)
-
-    def _identity(self) -> tuple[int, ...]:
-        """Changes when the folder is deleted and made anew, which an open connection would never notice."""
-        try:
-            status = os.stat(self._database)
-        except (FileNotFoundError, NotADirectoryError):
-            return ()
-        return (status.st_ino, status.st_mtime_ns) if self._read_only else (status.st_ino,)
-
-    def _connect(self, create: bool = False) -> _Connection:
-        # SQLite cannot make its log files in a read-only folder; where there are none, no one is writing.
-        self._read_only = not os.access(self._folder, os.W_OK) and not os.path.exists(f"{self._database}-wal")
-        mode = "immutable=1" if self._read_only else "mode=rwc" if create else "mode=rw"
-        uri = f"{Path(self._database).as_uri()}?{mode}"
-        db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False, factory=_Connection)
-        db.identity = self._identity()
-        return db
-
-    def _borrow(self) -> _Connection:
-        with suppress(IndexError):
-            db = self._idle.pop()
-            if db.identity == self._identity():
-                return db
-            db.close()
-        if not self.exists():
-            raise self._absent()
-        db = self._connect()
-        db.execute("PRAGMA mmap_size = 2147418112")
-        return db
+        self._database.close()
+        if self._stand_in:
+            self._stand_in.close()
+        if self._scratch:
+            self._scratch.cleanup()
+        self._stand_in = self._scratch = None
 
     def _begin_reading(self, db: sqlite3.Connection) -> Version:
         previous = None
@@ -127,98 +132,100 @@ class EmbeddedStore(Store):
             version = self._version
             if version is not None and version.name == name:
                 return version
-            version = Version(db, name, self._folder)
+            version = Version(db, name, self._folder, version)
             # Files are missing when a writer has just replaced this version or, if it is still current, were lost.
             if version.complete or name == previous:
+                if self._stand_in:
+                    self._stand_in.close()  # Its files may have been removed.
                 self._version = version
                 return version
             previous = name
             db.rollback()
 
+    def _stand_in_for(self, version: Version) -> "EmbeddedStore":
+        """The entries under today's rules. The store stays as it is, since an older iikae may still be serving it."""
+        with self._stand_in_lock:
+            if self._stand_in is None:
+                if not os.access(self._folder, os.W_OK):
+                    self._scratch = tempfile.TemporaryDirectory(prefix="iikae-")
+                self._stand_in = EmbeddedStore(Path(self._scratch.name if self._scratch else self._folder, STAND_IN))
+            stand_in = self._stand_in
+            if version.recall("stand-in") is not stand_in:
+                manifest = version.manifest.renewed()
+                if not stand_in._stands_for(version.name, manifest):
+                    _logger.warning(
+                        "iikae: %s was built by another release, so a copy of it is being analysed; "
+                        "to upgrade the store itself, run: iikae reindex --store %s",
+                        *[self.location] * 2,
+                    )
+                    with self.contents() as contents:
+                        origin = {str(contents.version): 1}
+                        stand_in.write(manifest, records_of(contents.entries(), manifest), EVERYTHING, origin)
+                version.remember("stand-in", stand_in)
+            return stand_in
+
+    def _stands_for(self, version: str, manifest: Manifest) -> bool:
+        """A stand-in's one import is the version that it copied."""
+        if not self.exists():
+            return False
+        with self.contents() as contents:
+            return contents.manifest == manifest and version in contents.history().imports
+
+    def _prepare(self, db: sqlite3.Connection, writer: Writer, is_current: bool) -> None:
+        """Before a change to part of the corpus: upgrade an older store, in the same transaction, or check a copy."""
+        assert writer.manifest
+        if is_current:
+            integrity.check_all(db, self._folder, len(writer.manifest.sides))
+        else:
+            _logger.warning("iikae: %s was built by another release, and is being upgraded", self.location)
+            self._rebuild(writer, writer.manifest.renewed(), 1, None)
+
+    def _rebuild(self, writer: Writer, manifest: Manifest, workers: int | None, progress: Progress | None) -> int:
+        with self.contents() as contents:
+            entries = contents.entries()
+            writer.reset(manifest)
+            writer.set_imports(contents.history().imports)
+            return writer.add(records_of(entries, manifest, workers, progress))
+
     @contextmanager
-    def _writing(self, create: bool = False) -> Iterator[Writer]:
-        if not create and not self.exists():
-            raise self._absent()
-        with self._errors():
+    def _writing(self, create: bool = False) -> Iterator[tuple[sqlite3.Connection, Writer]]:
+        if not create:
+            self._database.check_exists()
+        with self._database.errors():
             made_folder = not self._folder.exists()
-            with closing(self._lock()) as db:
-                is_new = not self._has_tables(db)
-                if is_new:
-                    for statement in (*TABLES, f"PRAGMA application_id = {APPLICATION_ID}"):
-                        db.execute(statement)
-                writer = Writer(db, self._folder, is_new)
+            with closing(self._database.lock()) as db:
+                is_new = not self._database.has_tables(db)
+                writer = Writer(db, self._folder, None if is_new else read_manifest(db))
                 try:
-                    yield writer
+                    yield db, writer
                     writer.commit()
                 except BaseException:
-                    writer.discard_files()
+                    writer.discard()
                     if is_new:
-                        self._remove(made_folder)
+                        self._database.remove(made_folder)
                     raise
+                else:
+                    db.rollback()
+                    self._tidy_up(db, writer, is_new)
                 finally:
                     db.rollback()
                     with suppress(sqlite3.Error):  # The log is as large as the import; the next writer can retry.
                         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def _lock(self) -> _Connection:
-        """A connection in a write transaction, once any other writer is done."""
-        deadline = time.monotonic() + _WAIT_FOR_WRITER_SECONDS
-        while time.monotonic() < deadline:
-            self._has_database()
-            self._folder.mkdir(parents=True, exist_ok=True)
-            db = self._connect(create=True)
-            try:
-                self._has_tables(db)
-                for pragma in (
-                    "busy_timeout = 500",
-                    "journal_mode = WAL",
-                    "synchronous = FULL",
-                    "secure_delete = FAST",
-                ):
-                    db.execute(f"PRAGMA {pragma}")
-                db.execute(f"PRAGMA cache_size = -{_WRITE_CACHE_KIB}")
-                db.execute("BEGIN IMMEDIATE")
-                if db.identity == self._identity():  # A first import that fails takes its database with it.
-                    return db
-            except BaseException as error:
-                if not _is_busy(error) and db.identity == self._identity():
-                    db.close()
-                    raise
-            db.close()
-            time.sleep(0.05)
-        raise StoreUnavailableError(f"another import is still writing to {self.location}; try again when it is done")
-
-    def _remove(self, folder_too: bool) -> None:
-        with suppress(OSError):
-            for suffix in ("-shm", "-wal", ""):
-                Path(self._database + suffix).unlink(missing_ok=True)
-            if folder_too:
-                self._folder.rmdir()
-
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
+    def _tidy_up(self, db: sqlite3.Connection, writer: Writer, is_new: bool) -> None:
+        """After a commit: take whatever it removed off the disk."""
+        if writer.is_reset:
+            integrity.mark_checked(self._folder)
+        if is_new or not (writer.removed or writer.is_reset):
+            return
+        shutil.rmtree(self._folder / STAND_IN, ignore_errors=True)
         try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            raise self._explain(error) from error
-
-    def _explain(self, error: Exception) -> StoreError:
-        if _is_busy(error):
-            return StoreUnavailableError(f"{self.location} is busy; try again")
-        name = getattr(error, "sqlite_errorname", "")
-        if name == "SQLITE_NOTADB":
-            return self._foreign()
-        cause = getattr(error, "strerror", None) or error
-        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            return StoreError(f"cannot use {self.location}: {cause}; check that the disk is not full")
-        return StoreError(f"cannot use {self.location}: {cause}")
-
-    def _absent(self) -> StoreError:
-        return StoreError(f"there is no store at {self.location}; check --store, or make one with: iikae index")
-
-    def _foreign(self) -> StoreError:
-        return StoreError(f"{self.location} is not an iikae store, and iikae leaves it alone; choose another path")
-
-
-def _is_busy(error: BaseException) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+            db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
+            if writer.is_reset or writer.removed >= _MANY_REMOVED:
+                db.execute("VACUUM")
+            cause = "a long read is under way" if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] else ""
+        except sqlite3.Error as error:
+            cause = str(error)
+        db.execute("PRAGMA busy_timeout = 0")
+        if cause:
+            _logger.warning("iikae: removed text may stay in the files of %s for now: %s", self.location, cause)

@@ -1,149 +1,200 @@
-"""One write transaction: the entries, and the segments that must cover them when it commits."""
+"""One write transaction: the entries, each side's texts and keys, and the segments that must cover them."""
 
 import json
 import os
-import re
 import sqlite3
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+import struct
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
 
-from iikae.entries import text_id
-from iikae.stores.base import FORMAT, Manifest, Record
+from iikae.entries import Entry
+from iikae.parallel import batched
+from iikae.stores.analysis import side_texts
+from iikae.stores.base import PLACE_BITS, Analysis, Record, Selection, merged, place_of
 from iikae.stores.embedded import schema
+from iikae.stores.embedded.covering import Covering
+from iikae.stores.manifest import FORMAT, Manifest
 
-SEGMENT_WORDS = 1_000_000  # Bounds the memory of a build; the layout of a segment relies on staying under 2**20.
-
-_SEGMENT_FILE = re.compile(r"[0-9a-f]{32}\.segment")
-_ENTRY_ID = re.compile(r"[0-9a-fA-F]{32}")
-_MERGE_RATIO = 4  # A new segment swallows earlier ones up to this many times its size, so that there are few.
-_NO_END = 1 << 62
+_WAITING_WORDINGS = 100_000  # Inserted in order of their keys, which touches each page once.
+_PLACE_MASK = (1 << PLACE_BITS) - 1
 
 
 class Writer:
-    """Segment files never change. They reach the disk before the commit that names them, and go after the next."""
-
-    def __init__(self, db: sqlite3.Connection, folder: Path, is_new: bool) -> None:
-        self._db, self._folder = db, folder
-        self.manifest: Manifest | None
-        self.manifest, targets = (None, []) if is_new else schema.read_manifest(db)
-        self._target_languages = set(targets)
-        self._changed = False
-        self._new_files: list[str] = []
-        self._old_files = self._files_in_use()
-        # What a killed import left behind.
-        self._unlink(name for name in set(os.listdir(folder)) - self._old_files if _SEGMENT_FILE.fullmatch(name))
-
-    def add(self, manifest: Manifest, batches: Iterable[Sequence[Record]], replace: bool) -> int:
-        db = self._db
-        if replace:
-            db.execute("DELETE FROM entries")
-            db.execute("DELETE FROM segments")
-            self._target_languages.clear()
-        first_uncovered = db.execute("SELECT coalesce(max(last_row), 0) + 1 FROM segments").fetchone()[0]
-        added = uncovered_words = 0
-        for batch in batches:
-            inserted = db.executemany(schema.INSERT_ENTRY, map(schema.row_of, batch)).rowcount
-            if inserted:
-                added += inserted
-                self._target_languages.update(code for r in batch for _, code in r.entry.translations if code)
-                uncovered_words += sum([record.terms.count(" ") + 1 for record in batch]) * inserted // len(batch)
-            if uncovered_words > SEGMENT_WORDS:
-                first_uncovered, words = self._add_segment(first_uncovered, _NO_END)
-                uncovered_words = max(uncovered_words - words, 0)
-        if added:
-            self._cover(self._swallow_small_segments(first_uncovered, uncovered_words), _NO_END)
-        self._changed = bool(added or replace or self.manifest is None)
+    def __init__(self, db: sqlite3.Connection, folder: Path, manifest: Manifest | None) -> None:
+        """`manifest` is the store's, if it has one. Only a store of this format can be written without a `reset`."""
+        self._db, self._covering = db, Covering(db, folder, has_tables=manifest is not None)
         self.manifest = manifest
+        self.removed = 0
+        self.changed = self.is_reset = False
+        self._last_rank = 0
+        self._kinds: dict[tuple[object, ...], int] = {}
+        self._growth: Counter[int] = Counter()  # In entries, for each kind.
+        self._wordings: dict[int, list[tuple[int, int, int, int]]] = {}
+
+    def reset(self, manifest: Manifest) -> None:
+        """Start again with no entries."""
+        db = self._db
+        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            db.execute(f'DROP TABLE "{table}"')
+        own = [table.format(side=side) for side in range(len(manifest.sides)) for table in schema.SIDE_TABLES]
+        for statement in (*schema.TABLES, *own):
+            db.execute(statement)
+        db.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {FORMAT}")
+        db.execute("INSERT INTO manifest VALUES ('', ?, 0)", (os.urandom(16).hex(),))
+        db.execute("INSERT INTO settings VALUES (?)", (json.dumps(manifest.to_json()),))
+        self.manifest = manifest
+        self.changed = self.is_reset = True
+
+    def add(self, batches: Iterable[Sequence[Record]]) -> int:
+        added = 0
+        for batch in batches:
+            new = self._add_entries(batch)
+            added += len(new)
+            for side in self._sides():
+                uses = [(each, kind, row) for row, kind, record in new for each in record.analyses if each[0] == side]
+                self._add_uses(side, uses)
+        for side in self._sides():
+            self._flush_wordings(side)
+            self._db.execute(schema.KEY_INDEX.format(side=side))
+        self.changed |= bool(added)
         return added
 
-    def delete(self, ids: Sequence[str], texts: Sequence[str], tags: tuple[str, ...]) -> int:
-        db = self._db
-        tagged, tag_values = schema.tag_condition(tags)
-        db.execute("CREATE TEMP TABLE doomed (row INTEGER PRIMARY KEY)")
-        select = "INSERT OR IGNORE INTO doomed SELECT row FROM entries WHERE"
-        if ids or texts:
-            valid_ids = filter(_ENTRY_ID.fullmatch, ids)
-            db.executemany(f"{select} id = ?{tagged}", [(bytes.fromhex(value), *tag_values) for value in valid_ids])
-            db.executemany(
-                f"{select} id BETWEEN ? AND ? AND CAST(text AS BLOB) = ?{tagged}",
-                [(*schema.id_range(text_id(t)), t.encode("utf-8", "surrogatepass"), *tag_values) for t in texts],
-            )
-        else:
-            db.execute(f"{select} 1{tagged}", tag_values)
-        deleted = db.execute("DELETE FROM entries WHERE row IN doomed").rowcount
-        stale = "FROM segments WHERE EXISTS (SELECT 1 FROM doomed WHERE row BETWEEN first_row AND last_row)"
-        spans = db.execute(f"SELECT first_row, last_row {stale}").fetchall()
-        db.execute(f"DELETE {stale}")
-        for first_row, last_row in spans:
-            self._cover(first_row, last_row)
-        if deleted:
-            self._changed = True
-            self._target_languages = self._languages_still_used()
-        return deleted
+    def remove(self, selection: Selection) -> int:
+        assert self.manifest
+        rows = self._selected(selection)
+        for some in batched(rows, 1000):
+            wanted = "FROM entries WHERE row IN (SELECT value FROM json_each(?))"
+            found = self._db.execute(f"SELECT row, kind, {schema.ENTRY_COLUMNS} {wanted}", (str(some),)).fetchall()
+            self._db.execute(f"DELETE {wanted}", (str(some),))
+            for row, kind, *columns in found:
+                self._growth[kind] -= 1
+                for side, text in side_texts(schema.entry_of(columns), self.manifest.languages):
+                    self._remove_use(side, text, kind, row)
+        self.removed += len(rows)
+        self.changed |= bool(rows)
+        return len(rows)
+
+    def set_imports(self, imports: Mapping[str, int]) -> None:
+        if imports != dict(self._db.execute("SELECT digest, rank FROM imports")):
+            self._db.execute("DELETE FROM imports")
+            self._db.executemany("INSERT INTO imports VALUES (?, ?)", imports.items())
+            self.changed = True
 
     def commit(self) -> None:
-        if not self._changed or self.manifest is None:
+        if not self.changed:
             return
-        schema.write_manifest(self._db, self.manifest, self._target_languages, os.urandom(16).hex())
-        self._db.execute(f"PRAGMA user_version = {FORMAT}")
-        if os.name == "posix":
-            folder = os.open(self._folder, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
-        unused = self._old_files.union(self._new_files) - self._files_in_use()
-        # From here the new files may be in use, whatever interrupts us; the next writer sweeps them if not.
-        self._new_files.clear()
-        self._db.commit()
-        self._unlink(unused)
-
-    def discard_files(self) -> None:
-        self._unlink(self._new_files)
-
-    def _swallow_small_segments(self, first_row: int, words: int) -> int:
-        for start, size in self._db.execute("SELECT first_row, words FROM segments ORDER BY 1 DESC").fetchall():
-            if size > _MERGE_RATIO * words or size + words > SEGMENT_WORDS:
-                break
-            first_row, words = start, words + size
-        self._db.execute("DELETE FROM segments WHERE first_row >= ?", (first_row,))
-        return first_row
-
-    def _cover(self, first_row: int, last_row: int) -> None:
-        while self._db.execute("SELECT 1 FROM entries WHERE row BETWEEN ? AND ?", (first_row, last_row)).fetchone():
-            first_row, _ = self._add_segment(first_row, last_row)
-
-    def _add_segment(self, first_row: int, last_row: int) -> tuple[int, int]:
-        """Index as many of these rows as one segment holds. Returns the next row, and the words taken."""
-        from iikae.stores.embedded.segment import write_segment
-
-        name = f"{os.urandom(16).hex()}.segment"
-        self._new_files.append(name)
-        rows = self._db.execute("SELECT row, terms, tags FROM entries WHERE row BETWEEN ? AND ?", (first_row, last_row))
-        with open(self._folder / name, "xb") as file:
-            last_row, words, layout = write_segment(rows, SEGMENT_WORDS, file)
-            file.flush()
-            os.fsync(file.fileno())
-        rows.close()
-        self._db.execute(
-            "INSERT INTO segments VALUES (?, ?, ?, ?, ?)", (first_row, last_row, words, name, json.dumps(layout))
+        db = self._db
+        growth = [(count, kind) for kind, count in self._growth.items()]
+        db.executemany("UPDATE kinds SET entries = entries + ? WHERE kind = ?", growth)
+        db.executemany("DELETE FROM kinds WHERE kind = ? AND entries = 0", [(kind,) for kind in self._growth])
+        db.execute(
+            "UPDATE manifest SET version = ?, last_rank = max(last_rank, ?)", (os.urandom(16).hex(), self._last_rank)
         )
-        return last_row + 1, words
+        self._covering.commit()
 
-    def _languages_still_used(self) -> set[str]:
-        used: set[str] = set()
-        for (packed,) in self._db.execute("SELECT translations FROM entries"):
-            used.update(code for _, code in schema.unpack_translations(packed) if code)
-            if used == self._target_languages:
-                break
-        return used
+    def discard(self) -> None:
+        self._covering.discard()
 
-    def _files_in_use(self) -> set[str]:
-        return {name for (name,) in self._db.execute("SELECT file FROM segments")}
+    def _sides(self) -> range:
+        return range(len(self.manifest.sides) if self.manifest else 0)
 
-    def _unlink(self, names: Iterable[str]) -> None:
-        for name in names:
-            if _SEGMENT_FILE.fullmatch(name):
-                with suppress(OSError):  # Windows refuses while a reader maps it; a later writer sweeps it.
-                    (self._folder / name).unlink()
+    def _add_entries(self, batch: Sequence[Record]) -> list[tuple[int, int, Record]]:
+        """The row and kind of each that is new."""
+        db = self._db
+        first = db.execute("SELECT coalesce(max(row), 0) + 1 FROM entries").fetchone()[0]
+        new = [(row, self._kind_of(record.entry), record) for row, record in enumerate(batch, first)]
+        rows = [(row, kind, bytes.fromhex(record.id), *schema.row_of(record.entry)) for row, kind, record in new]
+        self._last_rank = max([self._last_rank, *[row[-1] for row in rows]])
+        if db.executemany(schema.INSERT_ENTRY, rows).rowcount < len(new):
+            inserted = {row for (row,) in db.execute("SELECT row FROM entries WHERE row >= ?", (first,))}
+            for row, _, record in new:
+                if row not in inserted:
+                    self._merge(record)
+            new = [each for each in new if each[0] in inserted]
+        self._growth.update([kind for _, kind, _ in new])
+        return new
+
+    def _merge(self, record: Record) -> None:
+        row, kind, id, *columns = self._db.execute(
+            f"SELECT row, kind, id, {schema.ENTRY_COLUMNS} FROM entries WHERE id = ?", (bytes.fromhex(record.id),)
+        ).fetchone()
+        stored = schema.entry_of(columns)
+        if (entry := merged(stored, record.entry)) != stored:
+            self._db.execute(schema.INSERT_ENTRY.replace("IGNORE", "REPLACE"), (row, kind, id, *schema.row_of(entry)))
+            self.changed = True
+
+    def _kind_of(self, entry: Entry) -> int:
+        key = (entry.tags, entry.language, *[code for _, code in entry.translations])
+        if key not in self._kinds:
+            codes = sorted({code for _, code in entry.translations if code})
+            values = (schema.pack_tags(entry.tags), json.dumps([entry.language, *codes]))
+            self._db.execute("INSERT OR IGNORE INTO kinds VALUES (NULL, ?, ?, 0)", values)
+            found = self._db.execute("SELECT kind FROM kinds WHERE tags = ? AND languages = ?", values)
+            self._kinds[key] = found.fetchone()[0]
+        return self._kinds[key]
+
+    def _add_uses(self, side: int, uses: list[tuple[Analysis, int, int]]) -> None:
+        """Store the texts that are new to a side, and note the kind and the row of the entry that uses each."""
+        db = self._db
+        places = {analysis.text: place_of(analysis.text, len(analysis.text)) for analysis, _, _ in uses}
+        rows = dict(
+            db.execute(
+                f"SELECT text, row FROM json_each(?) CROSS JOIN sentences_{side} WHERE place = value",
+                (str(list(places.values())),),
+            )
+        )
+        row, sentences, words = self._covering.next_row(side), [], 0
+        waiting = self._wordings.setdefault(side, [])
+        for (_, text, key, terms, meaning, wordings, _), _, _ in uses:
+            if text not in rows:
+                place, own = places[text], []
+                for wording, start, end in wordings:
+                    own_place = end - start << PLACE_BITS | place & _PLACE_MASK
+                    own += wording, own_place
+                    waiting.append((wording, own_place, row, start))
+                sentences.append((row, key, place, text, terms, meaning, struct.pack(f"<{len(own)}q", *own)))
+                rows[text] = row
+                row, words = row + 1, words + terms.count(" ") + 1
+        db.executemany(f"INSERT INTO sentences_{side} VALUES (?, ?, ?, ?, ?, ?, ?)", sentences)
+        links = [(rows[analysis.text], kind, entry) for analysis, kind, entry in uses]
+        db.executemany(f"INSERT INTO uses_{side} VALUES (?, ?, ?)", links)
+        self._covering.note_added(side, words)
+        if len(waiting) > _WAITING_WORDINGS:
+            self._flush_wordings(side)
+
+    def _flush_wordings(self, side: int) -> None:
+        waiting = sorted(self._wordings.pop(side, []), key=itemgetter(0))
+        self._db.executemany(f"INSERT INTO wordings_{side} VALUES (?, ?, ?, ?)", waiting)
+
+    def _remove_use(self, side: int, text: str, kind: int, entry: int) -> None:
+        db = self._db
+        row, wordings = db.execute(
+            f"SELECT row, wordings FROM sentences_{side} WHERE place = ? AND text = ?",
+            (place_of(text, len(text)), text),
+        ).fetchone()
+        db.execute(f"DELETE FROM uses_{side} WHERE sentence = ? AND kind = ? AND entry = ?", (row, kind, entry))
+        if not db.execute(f"SELECT 1 FROM uses_{side} WHERE sentence = ?", (row,)).fetchone():
+            db.execute(f"DELETE FROM sentences_{side} WHERE row = ?", (row,))
+            own = [(*pair, row) for pair in struct.iter_unpack("<2q", wordings)]
+            db.executemany(f"DELETE FROM wordings_{side} WHERE key = ? AND place = ? AND sentence = ?", own)
+            self._covering.note_deleted(side, row)
+
+    def _selected(self, selection: Selection) -> list[int]:
+        ids, texts, tags = selection
+        tagged, values = schema.tag_condition(tags)
+        queries = [] if ids or texts else [("entries WHERE 1", {})]
+        queries += [("entries WHERE id = :id", {"id": schema.id_bytes(id)}) for id in ids]
+        queries += [
+            (
+                f"sentences_{side} AS own CROSS JOIN uses_{side} CROSS JOIN entries WHERE place = :place "
+                "AND CAST(own.text AS BLOB) = :text AND sentence = own.row AND entries.row = entry",
+                {"place": place_of(text, len(text)), "text": text.encode("utf-8", "surrogatepass")},
+            )
+            for text in texts
+            for side in self._sides()
+        ]
+        found = (self._db.execute(f"SELECT entries.row FROM {query}{tagged}", own | values) for query, own in queries)
+        return sorted({row for rows in found for (row,) in rows})
