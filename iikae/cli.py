@@ -13,6 +13,7 @@ import typer
 from iikae import __version__
 from iikae.commands import output
 from iikae.errors import IikaeError, UsageError
+from iikae.parallel import collect_seldom
 
 # Each is the function of that name, or else the `app`, in that module of iikae.commands.
 COMMANDS = {
@@ -57,9 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     named = [name for name in arguments[:1] if name in COMMANDS]  # Loading only the one that runs starts faster.
     output.use_utf8()
-    # Imports and batches make many objects and few cycles, and collecting at exit frees nothing that matters.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    collect_seldom()
+    atexit.register(gc.freeze)  # Collecting at exit frees nothing that matters.
     try:
         make_app(named or COMMANDS)(arguments, prog_name="iikae")
     except (IikaeError, OSError) as error:

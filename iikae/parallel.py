@@ -2,15 +2,14 @@
 
 import gc
 import os
+import signal
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
@@ -27,29 +26,26 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
-def ordered_map(
-    function: Callable[[Item], Output],
-    items: Iterable[Item],
-    workers: int | None,
-    in_worker: Callable[[Item], Output] | None = None,
-) -> Iterator[Output]:
-    """`map`, on `workers` processes (None: one for each core), this one included. A short job starts none.
-
-    `in_worker` does the same as `function`, for a function that cannot be pickled.
-    """
+def ordered_map(function: Callable[[Item], Output], items: Iterable[Item], workers: int | None) -> Iterator[Output]:
+    """`map`, on `workers` processes (None: one for each core), this one included. A short job starts none."""
     iterator = iter(items)
     worked = 0.0
     for item in iterator:
         started = time.perf_counter()
-        output = uncollected(function, item)
+        output = function(item)
         worked += time.perf_counter() - started
         yield output
         if workers != 1 and worked > _WORTH_STARTING_WORKERS:
-            from loky import cpu_count
+            from loky import cpu_count  # Slow to load, and most jobs never need it.
 
             workers = workers or cpu_count()
             if workers > 1:
-                yield from _share_out(function, in_worker or function, iterator, workers - 1)
+                yield from _share_out(function, iterator, workers - 1)
+
+
+def collect_seldom() -> None:
+    """For iikae's own processes: imports and batches make many objects and few cycles."""
+    gc.set_threshold(50_000)
 
 
 def uncollected(function: Callable[[Item], Output], item: Item) -> Output:
@@ -63,20 +59,16 @@ def uncollected(function: Callable[[Item], Output], item: Item) -> Output:
         gc.enable()
 
 
-def _share_out(
-    here: Callable[[Item], Output], there: Callable[[Item], Output], items: Iterator[Item], helpers: int
-) -> Iterator[Output]:
-    from concurrent.futures import Future
-
+def _share_out(function: Callable[[Item], Output], items: Iterator[Item], helpers: int) -> Iterator[Output]:
     pool = _pool(helpers)
     waiting: deque[Future[Output]] = deque()
     try:
         for item in items:
             if sum(not future.done() for future in waiting) < _QUEUED_PER_WORKER * helpers:
-                waiting.append(pool.submit(uncollected, there, item))
+                waiting.append(pool.submit(function, item))
             else:
                 waiting.append(Future())
-                waiting[-1].set_result(uncollected(here, item))
+                waiting[-1].set_result(function(item))
             while waiting and (waiting[0].done() or len(waiting) > _MAX_WAITING + _QUEUED_PER_WORKER * helpers):
                 yield waiting.popleft().result()
         while waiting:
@@ -86,7 +78,7 @@ def _share_out(
             future.cancel()
 
 
-def _pool(size: int) -> "Executor":
+def _pool(size: int) -> Executor:
     # Unlike multiprocessing, loky neither forks open databases nor reruns the caller's script.
     from loky import get_reusable_executor
 
@@ -98,9 +90,8 @@ def _pool(size: int) -> "Executor":
 
 def _serve_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
-    import signal
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_seldom()
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -68,6 +68,14 @@ FilterOption = Annotated[
 MaxMissingOption = Annotated[
     int | None, typer.Option(help="The most content words that `missing` lets go.", rich_help_panel=_METHOD)
 ]
+SlotsOption = Annotated[
+    bool | None,
+    typer.Option(
+        help="Fill stored wordings with the input's numbers, names and nouns.",
+        show_default=False,
+        rich_help_panel=_METHOD,
+    ),
+]
 MinCommonOption = Annotated[
     int | None, typer.Option(help="The fewest shared content words that `common` takes.", rich_help_panel=_METHOD)
 ]

@@ -12,6 +12,7 @@ def method(
     filter: common.FilterOption = None,
     max_missing: common.MaxMissingOption = None,
     min_common: common.MinCommonOption = None,
+    slots: common.SlotsOption = None,
 ) -> Settings:
     return Settings.of(
         preset,
@@ -21,4 +22,5 @@ def method(
         filter=filter,
         max_missing=max_missing,
         min_common=min_common,
+        slots=slots,
     )

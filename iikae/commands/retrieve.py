@@ -1,95 +1,71 @@
 """`iikae retrieve` and `iikae rewrite`."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from iikae.commands import common
-from iikae.commands.output import MARKS, flush, json_line, print_json, print_line, print_table, printable
+from iikae.commands.groups import with_options
+from iikae.commands.inputs import bursts_from
+from iikae.commands.method import method
+from iikae.commands.output import MARKS, flush, json_line, print_json, print_line, print_table, printable, warn
 from iikae.errors import UsageError
+from iikae.retriever import Match, Result, Retriever, Settings
+from iikae.retriever.diff import Change
+from iikae.retriever.rerank import search_for
+from iikae.retriever.results import shown_score
 
-if TYPE_CHECKING:
-    from iikae.retriever import Result, Retriever
-    from iikae.retriever.diff import Change
 
-
+@with_options(settings=method)
 def retrieve(
+    settings: Settings,
     store: common.StoreOption,
     sentences: common.SentencesArgument = None,
     input: common.InputOption = None,
     top: Annotated[int, typer.Option(metavar="K", help="How many matches to list.")] = 5,
-    preset: common.PresetOption = "safe",
+    lang: common.LangOption = None,
     tag: common.TagOption = None,
     json: common.JsonOption = False,
+    context: common.ContextOption = "",
     explain: Annotated[bool, typer.Option("--explain", help="Print the server's query, for Kibana Dev Tools.")] = False,
     log_hits: common.LogHitsOption = False,
     encoding: common.EncodingOption = None,
     workers: common.WorkersOption = None,
-    measure: common.MeasureOption = None,
-    function_weight: common.FunctionWeightOption = None,
-    search: common.SearchOption = None,
-    filter: common.FilterOption = None,
-    max_missing: common.MaxMissingOption = None,
-    min_common: common.MinCommonOption = None,
 ) -> None:
     """Show each sentence's substitute and its best matches."""
-    from iikae.retriever import Retriever, Settings
-
-    settings = Settings.of(
-        preset,
-        measure=measure,
-        function_weight=function_weight,
-        search=search,
-        filter=filter,
-        max_missing=max_missing,
-        min_common=min_common,
-    )
-    with Retriever(store, settings, tag or (), workers=workers, log_hits=log_hits) as retriever:
-        retriever.check()
-        for burst in common.bursts_from(sentences, input, encoding):
+    with Retriever(store, settings, tag or (), lang, workers=workers, log_hits=log_hits) as retriever:
+        if warning := retriever.check():
+            warn(warning)
+        for burst in bursts_from(sentences, input, encoding):
             if explain:
                 _print_queries(retriever, burst, top)
             elif json:
-                for line in retriever.map_results(_json_line, burst, top):
+                for line in retriever.map_results(_json_line, burst, top, context):
                     print_line(line)
             else:
-                for result in retriever.retrieve_many(burst, top):
+                for result in retriever.retrieve_many(burst, top, context):
                     _print_result(result)
             flush()
 
 
+@with_options(settings=method)
 def rewrite(
+    settings: Settings,
     store: common.StoreOption,
     input: common.InputOption = "-",
-    preset: common.PresetOption = "safe",
+    lang: common.LangOption = None,
     tag: common.TagOption = None,
     json: common.JsonOption = False,
     log_hits: common.LogHitsOption = False,
     encoding: common.EncodingOption = None,
     workers: common.WorkersOption = None,
-    measure: common.MeasureOption = None,
-    function_weight: common.FunctionWeightOption = None,
-    search: common.SearchOption = None,
-    filter: common.FilterOption = None,
-    max_missing: common.MaxMissingOption = None,
-    min_common: common.MinCommonOption = None,
 ) -> None:
     """A pipe filter: print each line's substitute, or the line unchanged."""
-    from iikae.retriever import Retriever, Settings
-
-    settings = Settings.of(
-        preset,
-        measure=measure,
-        function_weight=function_weight,
-        search=search,
-        filter=filter,
-        max_missing=max_missing,
-        min_common=min_common,
-    )
-    with Retriever(store, settings, tag or (), workers=workers, log_hits=log_hits) as retriever:
-        retriever.check()
-        for burst in common.bursts_from(None, input, encoding):
+    with Retriever(store, settings, tag or (), lang, workers=workers, log_hits=log_hits) as retriever:
+        if warning := retriever.check():
+            warn(warning)
+        for burst in bursts_from(None, input, encoding):
             if json:
                 for result in retriever.retrieve_many(burst, 1):
                     print_json({"input": result.input, "substitute": result.substitute, "reason": result.reason})
@@ -100,21 +76,21 @@ def rewrite(
             flush()
 
 
-def marked(diff: Iterable["Change"], side: Literal["input", "candidate"]) -> str:
+def marked(diff: Iterable[Change], side: Literal["input", "candidate"]) -> str:
     """One side's text, with marks around the words that the other lacks."""
     parts = ((change["op"], change[side]) for change in diff)
     return "".join(text if op == "equal" or not text.strip() else text.join(MARKS) for op, text in parts)
 
 
-def _json_line(result: "Result") -> str:
+def _json_line(result: Result) -> str:
     return json_line(result.to_json())
 
 
-def _print_result(result: "Result") -> None:
-    from iikae.retriever.results import shown_score
-
+def _print_result(result: Result) -> None:
     print_line(printable(result.input))
     print_line(printable(f"→ {result.substitute}" if result.substitute else f"→ no substitute: {result.reason}"))
+    for slot in result.slots:
+        print_line(printable(f"  with {slot.input} for the stored {slot.stored}"))
     rows = [
         (
             f"{shown_score(match.score, 2):.2f}",
@@ -122,17 +98,19 @@ def _print_result(result: "Result") -> None:
             " | ".join(translation.text for translation in match.translations),
             f"{'accepted' if match.accepted else 'refused'}: {match.reason}",
         )
-        for part in (result, *result.parts)
-        for match in part.matches
+        for match in _matches(result)
     ]
     if rows:
         print_table(("score", "match", "translations", "verdict"), rows)
     print_line("")
 
 
-def _print_queries(retriever: "Retriever", texts: Iterable[str], top: int) -> None:
-    from iikae.retriever.rerank import search_for
-    from iikae.stores.server import ServerStore
+def _matches(result: Result) -> list[Match]:
+    return [*result.matches, *(match for part in result.parts for match in _matches(part))]
+
+
+def _print_queries(retriever: Retriever, texts: Iterable[str], top: int) -> None:
+    from iikae.stores.server import ServerStore  # Its client is slow to load.
 
     if not isinstance(retriever.store, ServerStore):
         raise UsageError("--explain shows a search server's query; this store is embedded")

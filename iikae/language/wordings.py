@@ -1,9 +1,13 @@
 """The pieces of a text, and the keys under which a stored text offers its pieces and its wording to other inputs."""
 
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from iikae.language.base import Language, Sentence
+
+Span = tuple[int, int]
 
 
 class Wording(NamedTuple):
@@ -12,48 +16,48 @@ class Wording(NamedTuple):
     end: int
 
 
-class Piece(NamedTuple):
-    sentence: Sentence
-    start: int
-    end: int
-
-
 def wording_key(frame_or_key: str) -> int:
     return int.from_bytes(blake2b(frame_or_key.encode(), digest_size=8).digest()) >> 1
 
 
-def sentences_of(whole: Sentence, language: Language) -> list[Piece]:
-    """Empty for a text of one sentence."""
-    spans, start = [], 0
-    for text in language.split(whole.text):
-        spans.append((start, start + len(text)))
-        start += len(text)
-    return _pieces(whole.text, spans, language)
+def sentence_spans(text: str, language: Language) -> list[Span]:
+    sentences = language.split(text)
+    if len(sentences) < 2:
+        return [(0, len(text))]
+    return _trimmed(text, pairwise(accumulate(map(len, sentences), initial=0)))
 
 
-def clauses_of(sentence: Sentence, language: Language) -> list[Piece]:
-    """Empty for a sentence that cannot be cut."""
-    return _pieces(sentence.text, sentence.clauses, language)
+def clause_spans(sentence: Sentence) -> list[Span]:
+    spans = sentence.clauses
+    return _trimmed(sentence.text, spans) if len(spans) > 1 else spans
 
 
 def wordings_of(whole: Sentence, language: Language) -> list[Wording]:
-    """The text's frames, and the meaning and frames of each of its sentences and clauses."""
-    spans = dict.fromkeys(whole.frames, (0, len(whole.text)))
-    pieces = sentences_of(whole, language)
-    for sentence, offset, _ in pieces.copy() or [Piece(whole, 0, len(whole.text))]:
-        pieces += [Piece(clause, offset + start, offset + end) for clause, start, end in clauses_of(sentence, language)]
-    for piece, start, end in pieces:
-        for key in (piece.meaning.key, *piece.frames):
-            spans.setdefault(key, (start, end))
+    """The meaning and frames of each of a text's sentences and clauses. The meaning of the whole has its own key."""
+    spans: dict[str, Span] = {}
+    for piece, start in _pieces(whole, language):
+        for key in piece.frames if piece is whole else (piece.meaning.key, *piece.frames):
+            spans.setdefault(key, (start, start + len(piece.text)))
     return [Wording(wording_key(key), *span) for key, span in spans.items()]
 
 
-def _pieces(text: str, spans: list[tuple[int, int]], language: Language) -> list[Piece]:
-    if len(spans) < 2:
-        return []
-    pieces = []
-    for start, end in spans:
-        if stripped := text[start:end].strip():
-            first = text.index(stripped, start)
-            pieces.append(Piece(language.analyze(stripped), first, first + len(stripped)))
-    return pieces
+def _pieces(whole: Sentence, language: Language) -> Iterator[tuple[Sentence, int]]:
+    """Each sentence and each clause, with where it starts."""
+    spans = sentence_spans(whole.text, language)
+    for offset, end in spans:
+        sentence = language.analyze(whole.text[offset:end]) if len(spans) > 1 else whole
+        yield sentence, offset
+        if len(clauses := clause_spans(sentence)) > 1:
+            for first, last in clauses:
+                yield language.analyze(sentence.text[first:last]), offset + first
+
+
+def _trimmed(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Without the white space around each."""
+    stretches = ((start, text[start:end]) for start, end in spans)
+    trimmed = [
+        (start + len(stretch) - len(stretch.lstrip()), start + len(stretch.rstrip()))
+        for start, stretch in stretches
+        if stretch.strip()
+    ]
+    return trimmed if len(trimmed) > 1 else [(0, len(text))]

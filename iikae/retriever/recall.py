@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from iikae.language import Language, Sentence
+from iikae.language import Sentence
 from iikae.retriever.rerank import Scored, rank, search_for, top_matches
 from iikae.retriever.results import ACCEPTED
 from iikae.retriever.settings import Settings
 from iikae.retriever.verdict import Verdict, judge_each
-from iikae.stores.base import Candidate, Snapshot, recall_key
+from iikae.stores.base import CROWD, Candidate, Snapshot
 
 Judged = tuple[Scored, Verdict]
 
@@ -22,29 +22,32 @@ class Finding(NamedTuple):
 class Finder:
     """One batch's view of a store."""
 
-    def __init__(self, snapshot: Snapshot, language: Language, settings: Settings, tags: tuple[str, ...]) -> None:
-        self.snapshot, self.language, self.settings, self.tags = snapshot, language, settings, tags
+    def __init__(self, snapshot: Snapshot, settings: Settings, tags: tuple[str, ...]) -> None:
+        self.snapshot, self.language, self.settings, self.tags = snapshot, snapshot.language, settings, tags
 
-    def substitutes(self, sentences: Sequence[Sentence]) -> list[str | None]:
-        """The texts that `find` would choose, without scoring where there is nothing to choose between."""
+    def no_tags(self) -> str:
+        """Why nothing can be found, if the filter leaves no entry."""
+        if not self.tags or self.snapshot.has_tags(self.tags):
+            return ""
+        return f"no entry has the tag{'s' * (len(self.tags) > 1)} {' and '.join(self.tags)}"
+
+    def substitutes(self, sentences: Sequence[Sentence]) -> list[Iterator[Candidate]]:
+        """The stored texts that may stand in for each, best first, judged only as far as they are asked for."""
         if self.settings.filter != "meaning":
-            return [chosen[0].candidate.text if chosen else None for chosen, _ in self.find(sentences, 1)]
-        found = self.snapshot.with_keys(self._keys(sentences), self.tags)
+            return [iter([chosen[0].candidate] if chosen else ()) for chosen, _ in self.find(sentences, 1)]
+        found = self.snapshot.same_meaning(sentences, self.tags)
         several = [number for number, candidates in enumerate(found) if len(candidates) > 1]
         rankings = self._rank([sentences[number] for number in several], [found[number] for number in several])
         for number, ranking in zip(several, rankings, strict=True):
             found[number] = [candidate for _, candidate in ranking]
-        return [
-            next((candidates[place].text for place, _ in self._accepted(sentence, candidates)), None)
-            if candidates
-            else None
-            for sentence, candidates in zip(sentences, found, strict=True)
-        ]
+        return list(map(self._stand_ins, sentences, found))
 
     def find(self, sentences: Sequence[Sentence], top: int) -> list[Finding]:
         by_meaning, is_near = self.settings.filter == "meaning", self.settings.search == "same"
         if is_near:
-            rankings = self._rank(sentences, self.snapshot.near_keys(self._keys(sentences), self.tags))
+            rankings = self._rank(
+                sentences, self.snapshot.same_meaning(sentences, self.tags, max(top, CROWD), near=True)
+            )
         else:
             search = search_for(self.settings, self.tags)
             rankings = top_matches(self.snapshot, [each.terms for each in sentences], search, self.settings, top)
@@ -55,12 +58,16 @@ class Finder:
         ]
         if by_meaning and not is_near:
             # A synonym or a polite form can score too low to be listed, and still be the substitute.
-            rankings = self._rank(sentences, self.snapshot.with_keys(self._keys(sentences), self.tags))
+            rankings = self._rank(sentences, self.snapshot.same_meaning(sentences, self.tags))
             leaders = [self._accepted_first(*each, 1) for each in zip(sentences, rankings, strict=True)]
         return [
             Finding(best[0] if best and best[0][1].kind == ACCEPTED else None, shown)
             for best, shown in zip(leaders, listed, strict=True)
         ]
+
+    def _stand_ins(self, sentence: Sentence, candidates: list[Candidate]) -> Iterator[Candidate]:
+        if candidates:
+            yield from (candidates[place] for place, _ in self._accepted(sentence, candidates))
 
     def _in_order(self, sentence: Sentence, ranking: list[Scored], top: int) -> list[Judged]:
         candidates = [candidate for _, candidate in ranking[:top]]
@@ -87,7 +94,3 @@ class Finder:
                 if len(ranking) > 1 and ranking[1].score == 1:
                     ranking.sort(key=lambda match: match.candidate.text != sentence.text)
         return rankings
-
-    @staticmethod
-    def _keys(sentences: Sequence[Sentence]) -> list[int]:
-        return [recall_key(sentence.meaning) for sentence in sentences]

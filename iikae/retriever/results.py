@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from iikae.entries import Entry, Translation
 from iikae.language import Language, content_terms
@@ -80,6 +80,11 @@ class Match(Comparison):
     """A candidate from a store."""
 
     entries: list[tuple[str, Entry]] = field(repr=False)  # Those with this text, within the tag filter, by id.
+    context: str = field(default="", repr=False)  # The query's.
+
+    @property
+    def has_context(self) -> bool:
+        return any(entry.context == self.context for _, entry in self.entries)
 
     @property
     def id(self) -> str:
@@ -113,6 +118,13 @@ class Match(Comparison):
         return fields
 
 
+class Filled(NamedTuple):
+    """A slot of a stored wording, with the input's words that took its place."""
+
+    input: str
+    stored: str
+
+
 @dataclass(slots=True)
 class Result:
     """The answer for one input."""
@@ -122,15 +134,19 @@ class Result:
     kind: str  # ACCEPTED, NO_MATCH, INVALID, or the kind of difference that ruled out the nearest sentence.
     reason: str
     matches: Sequence[Match] = ()
-    best: Match | None = None  # The substitute's match, unless the substitute was put together from `parts`.
-    parts: Sequence["Result"] = ()  # One for each sentence, when the input was handled sentence by sentence.
+    best: Match | None = None  # The substitute's match, if the substitute is a whole stored text.
+    parts: Sequence["Result"] = ()  # One for each piece, when the input was handled by sentences or clauses.
+    complete: bool = False  # Every part of the input has a substitute.
+    slots: Sequence[Filled] = ()
 
     def to_json(self, with_text_diff: bool = False) -> dict[str, Any]:
         return {
             "input": self.input,
             "substitute": self.substitute,
+            "complete": self.complete,
             "kind": self.kind,
             "reason": self.reason,
+            "slots": [slot._asdict() for slot in self.slots],
             "matches": [match.to_json(with_text_diff) for match in self.matches],
             "parts": [part.to_json(with_text_diff) for part in self.parts],
         }

@@ -26,6 +26,7 @@ class Settings:
     filter: Filter = "meaning"
     max_missing: int = 1
     min_common: int = 2
+    slots: bool = True  # Whether a stored wording may take the input's words. Only with the `meaning` filter.
 
     def __post_init__(self) -> None:
         for name, choices in (("measure", Measure), ("search", Scope), ("filter", Filter)):
@@ -51,4 +52,4 @@ class Settings:
         return replace(preset, **changes) if changes else preset
 
 
-PRESETS = {"safe": Settings(), "paper": Settings(search="subset", filter="either")}
+PRESETS = {"safe": Settings(), "paper": Settings(search="subset", filter="either", slots=False)}

@@ -1,0 +1,75 @@
+"""Fills a stored wording with an input's own numbers, times, names and noun phrases."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from operator import attrgetter
+
+from iikae.errors import SentenceError
+from iikae.language import Language, Sentence, Slot
+
+Change = tuple[Slot, Slot]  # The input's slot, and the stored wording's slot that it takes the place of.
+
+_MOST_PHRASE_PAIRS = 4
+_FIRST_WORD = re.compile(r"\w*")
+
+
+def fill(sentence: Sentence, stored: Sentence, language: Language) -> tuple[str, list[Change]] | None:
+    """The stored wording with the input's words in its slots, if it then says the same as the input."""
+    for changes in _pairings(sentence.slots, stored.slots):
+        text = _spliced(stored.text, changes)
+        try:
+            if text == sentence.text or not language.difference(sentence.meaning, language.analyze(text).meaning):
+                return text, changes
+        except SentenceError:
+            continue
+    return None
+
+
+def in_case_of(model: str, text: str) -> str:
+    """The text without a capital that it has only for beginning a sentence, if the model begins with none."""
+    word = _FIRST_WORD.match(text)[0]  # type: ignore[index]
+    return text[0].lower() + text[1:] if model[:1].islower() and word[1:].islower() and word not in model else text
+
+
+def _pairings(ours: Sequence[Slot], theirs: Sequence[Slot]) -> Iterator[list[Change]]:
+    """Ways to match the slots that differ: with no noun phrase changed, and then with one."""
+    our_phrases, their_phrases = _own_phrases(ours, theirs), _own_phrases(theirs, ours)
+    if changes := _paired(ours, theirs):
+        yield changes
+    for our, their in islice(product(our_phrases, their_phrases), _MOST_PHRASE_PAIRS):
+        if (changes := _paired(_outside(ours, our), _outside(theirs, their))) is not None:
+            yield sorted([(our, their), *changes], key=lambda change: change[1].start)
+
+
+def _own_phrases(ours: Sequence[Slot], theirs: Sequence[Slot]) -> list[Slot]:
+    shared = {slot.value for slot in theirs if slot.kind == "phrase"}
+    return [slot for slot in ours if slot.kind == "phrase" and slot.value not in shared]
+
+
+def _outside(slots: Sequence[Slot], phrase: Slot) -> list[Slot]:
+    return [slot for slot in slots if slot.end <= phrase.start or slot.start >= phrase.end]
+
+
+def _paired(ours: Sequence[Slot], theirs: Sequence[Slot]) -> list[Change] | None:
+    """All but the phrases, kind by kind and in order, less those that agree. None if their kinds do not match."""
+    our_side, their_side = (
+        sorted((slot for slot in side if slot.kind != "phrase"), key=attrgetter("kind")) for side in (ours, theirs)
+    )
+    if [slot.kind for slot in our_side] != [slot.kind for slot in their_side]:
+        return None
+    changes = [(our, their) for our, their in zip(our_side, their_side, strict=True) if our.value != their.value]
+    return sorted(changes, key=lambda change: change[1].start)
+
+
+def _spliced(stored: str, changes: Sequence[Change]) -> str:
+    stretches, done = [], 0
+    for our, their in changes:
+        words = our.text
+        if our.kind != "name" and their.start == 0 and stored[0].isupper():
+            words = words[0].upper() + words[1:]
+        elif our.kind != "name" and our.start == 0:
+            words = in_case_of(their.text, words)
+        stretches += stored[done : their.start], words
+        done = their.end
+    return "".join([*stretches, stored[done:]])
