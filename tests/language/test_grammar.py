@@ -131,6 +131,7 @@ def test_a_number_that_is_written_reads_back(code, text):
     ("code", "text", "expected"),
     [
         ("en", "twenty-one seats, twice, in March", {21, 2, 3}),
+        ("en", "A sixty-year-old on Fifth Avenue, for half an hour", {60, 5, 30}),
         ("de", "einundzwanzig Zweibettzimmer im dritten Stock", {21, 2, 3}),
         ("ja", "三十五本と2万円", {35, 20000}),
         ("es", "treinta y dos", {32}),

@@ -21,7 +21,15 @@ from iikae.language.grammar.base import (
 
 _CARDINALS, _ORDINALS = ({row[0]: row[at] for row in LISTS.rows("numerals") if int(row[0]) <= 20} for at in (1, 2))
 _TIMES = {"1": "once", "2": "twice"}
-_OTHER_WORDS = {1: r"an?|single", 2: r"both|couple|pair|double|either|neither|each other", 12: r"dozen|noon|midnight"}
+_VALUES = {word: int(value) for value, *words in LISTS.rows("numerals") for word in words} | {"once": 1, "twice": 2}
+_NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(_VALUES)})\b")
+_OTHER_WORDS = {
+    1: re.compile(r"\b(?:an?|single)\b"),
+    2: re.compile(r"\b(?:both|couple|pair|double|n?either|each other)\b"),
+    12: re.compile(r"\b(?:dozen|noon|midnight)\b"),
+    15: re.compile(r"\bquarter\b"),
+    30: re.compile(r"\bhalf\b"),
+}
 _HALF = re.compile(r"( ?)([ap])(\.?m\.?)$", re.IGNORECASE)
 _BEFORE_HOUR = re.compile(r"\b(?:at|by|until|till|before|after|around|about|from|to|is|'s) $", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
@@ -36,7 +44,7 @@ _TRANSLATED = re.compile(rf"\b(?:{'|'.join(_CLASSES['translated'])})\b|^\w+(?:ia
 _REFERS_BACK = re.compile(r"\b(?:s?he|him|his|hers?|its?|who|which|one)(?:self)?\b")
 # A counted noun that ends its phrase, after a word that does not show number, and that is the subject of no verb.
 _COUNTED = re.compile(rf" (?:more )?(?P<noun>[a-z]+)(?! of\b)(?={_PHRASE_END.pattern})")
-_SHOWS_NUMBER = re.compile(r"\b(?:the|this|that|these|those|no|another|all|there|is|are|was|were|them|it)\b|'s", re.I)
+_SHOWS_NUMBER = re.compile(r"\b(?:the|this|that|these|those|no|another|all|there|is|are|was|were|them)\b|'s", re.I)
 _PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women", "foot": "feet"}
 
 
@@ -46,21 +54,25 @@ class EnglishGrammar(Grammar):
     knows_nouns = True
 
     def numbers(self, text: str) -> list[Mention]:
-        spelt = [mention for word in self._analysed(text).words if (mention := _spelt(word))]
+        words = self._analysed(text).words if _NUMBER_WORD.search(text.lower()) else []
+        spelt = [mention for word in words if (mention := _spelt(word))]
         taken = {mention.start for mention in spelt}
         return [*(mention for mention in super().numbers(text) if mention.start not in taken), *spelt]
 
     def spelt_numbers(self, text: str) -> set[int]:
-        words = self._analysed(text).words
-        spelt = [word.form for word in words if not word.surface[0].isdigit() or " " in word.surface]
-        values = {int(digits) for form in spelt for digits in re.findall(r"\d+", form)}
-        values |= {int(value) for value, word in _TIMES.items() if word in spelt}
-        values |= {at for (kind, at), name in self.calendar.items() if kind == "month" and name in text}
-        return values | {value for value, words in _OTHER_WORDS.items() if re.search(rf"\b(?:{words})\b", text, re.I)}
+        lower = text.lower()
+        values = {_VALUES[word] for word in _NUMBER_WORD.findall(lower)}
+        values |= {
+            int(mention.value)
+            for mention in self.numbers(text)
+            if mention.style != "digits" and mention.value.isdecimal()
+        }
+        values |= {at for at, name in enumerate(_CLASSES["month"], 1) if name in text}
+        return values | {value for value, words in _OTHER_WORDS.items() if words.search(lower)}
 
     def renumber(self, text: str, old: Mention, value: str, counts: bool) -> list[Patch] | None:
         end, wording = old.end, self.in_digits(value, text[old.start : old.end] if old.style == "digits" else "0")
-        if wording is None or (old.value == "2" and re.search(rf"\b(?:{_OTHER_WORDS[2]})\b", text, re.I)):
+        if wording is None or (old.value == "2" and _OTHER_WORDS[2].search(text.lower())):
             return None
         if old.style == "ordinal" or text[end : end + 2] in ("st", "nd", "rd", "th"):
             if not value.isdecimal():
@@ -150,9 +162,8 @@ class EnglishGrammar(Grammar):
     def _recount(self, text: str, number: Mention, plural: bool) -> list[Patch] | None:
         """Makes what the number counts singular or plural."""
         counted, before = _COUNTED.match(text, number.end), " ".join(text[: number.start].split()[-3:])
-        may_be_subject = opens_sentence(text, number.start) and any(
-            word.form in ("be", "have", "do") for word in self.words(text)
-        )
+        is_fragment = "please" in text.lower() or (counted and text[counted.end() :] in ("", ".", "?", "!"))
+        may_be_subject = opens_sentence(text, number.start) and not is_fragment
         if (
             not counted
             or may_be_subject
