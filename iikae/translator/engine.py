@@ -66,6 +66,10 @@ class Engine(ABC):
         """The languages it translates into; empty if it does not know."""
         return []
 
+    def targets_within(self, tags: tuple[str, ...]) -> list[str]:
+        """The same, for a caller that may learn nothing of stored entries outside these tags."""
+        return self.target_languages()
+
     def language_pairs(self) -> list[tuple[str, str]]:
         """Each source and target that it offers; empty if it does not know. It may have to ask its server."""
         source = self.source_language()

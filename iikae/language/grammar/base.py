@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -114,10 +113,10 @@ class Grammar:
         if "no-plural" in self._traits:
             return True
         if "one-plural" in self._traits:
-            return min(Decimal(first), Decimal(second)) >= 2
+            return min(float(first), float(second)) >= 2
         # Every plural rule goes by the last two digits of a whole number, once that is above one.
         return (
-            first.isdecimal() and first[-2:].zfill(2) == second[-2:].zfill(2) and min(int(first), Decimal(second)) > 2
+            first.isdecimal() and first[-2:].zfill(2) == second[-2:].zfill(2) and min(float(first), float(second)) > 2
         )
 
     def in_digits(self, value: str, model: str) -> str | None:

@@ -55,9 +55,8 @@ class Adapter:
         """Each stored translation with the changes carried over, or None unless that is certain."""
         if not requests:
             return []
-        with self._store.read() as snapshot:
-            language = snapshot.manifest.load_language(self._store.location)
-            drafts = [self._draft(request, language) for request in requests]
+        with self._store.read(self._task.source) as snapshot:
+            drafts = [self._draft(request, snapshot.language) for request in requests]
             if waiting := [(draft, swap) for draft in drafts if draft for swap in draft.swaps]:
                 evidence = self._evidence
                 if evidence is None or not evidence.holds_for(snapshot):
