@@ -140,7 +140,8 @@ def _choose(elastic: ElasticClient, nodes: list[str], reply: Reply, is_elastic: 
     if version.get("distribution") == "opensearch":
         return OpenSearchClient(nodes)
     major = str(version.get("number")).partition(".")[0]
-    if "lucene_version" in version and major.isdecimal() and int(major) < 9:
+    numbered = "lucene_version" in version and version.get("build_flavor") != "serverless"  # That one always says 8.11.
+    if numbered and major.isdecimal() and int(major) < 9:
         raise StoreError(f"{nodes[0]} is Elasticsearch {version['number']}; iikae needs version 9, or OpenSearch 3")
     if not is_elastic:
         raise NoReplyError(_NOT_A_SERVER, may_pass=False)

@@ -9,7 +9,7 @@ from typing import Any
 
 from iikae.errors import StoreError, StoreUnavailableError
 from iikae.stores.server.address import authorization, timeout_seconds
-from iikae.stores.server.clients import JSON, NDJSON, Client, NoReplyError, Reply, open_client
+from iikae.stores.server.clients import JSON, NDJSON, Client, ElasticClient, NoReplyError, Reply, open_client
 from iikae.stores.server.faults import fault, incomplete
 
 READ_PATIENCE_SECONDS = 1.5  # A query's caller would rather hear of a fault than wait.
@@ -57,8 +57,8 @@ class Connection:
             except StoreUnavailableError as error:
                 pause(error)
 
-    def search(self, index: str, bodies: Iterable[object], patience: float | None = None) -> list[Any]:
-        """The complete answer to each search."""
+    def search(self, index: str | None, bodies: Iterable[object], patience: float | None = None) -> list[Any]:
+        """The complete answer to each search. Those of a point in time name no index."""
 
         def check(answer: dict[str, Any]) -> StoreError | None:
             if "error" in answer:
@@ -66,24 +66,41 @@ class Connection:
             return incomplete(self._server, answer)
 
         lines = (_SEARCH_HEADER + json_line(body) for body in bodies)
-        path = f"/{index}/{_MSEARCH}"
+        path = f"/{index}/{_MSEARCH}" if index else f"/{_MSEARCH}"
         return [answer for some in _chunks(lines) for answer in self._each(path, some, "responses", check, patience)]
 
-    def bulk(self, alias: str, actions: Iterable[bytes], patience: float | None = None) -> int:
-        """Create or delete documents, and count those that were not so already. Never makes an index."""
+    def bulk(self, alias: str, actions: Iterable[bytes], patience: float | None = None) -> list[int]:
+        """Each action's status. 409 is a document that is there already, or has changed. Never makes an index."""
 
         def check(item: dict[str, Any]) -> StoreError | None:
-            ((action, outcome),) = item.items()
-            done = "error" not in outcome or (action, outcome["status"]) == ("create", 409)
+            (outcome,) = item.values()
+            done = "error" not in outcome or outcome["status"] == 409
             return None if done else fault(self._server, outcome["status"], outcome)
 
         patience = self.write_patience if patience is None else patience
-        return sum(
-            outcome["status"] < 300
+        return [
+            outcome["status"]
             for some in _chunks(actions)
             for item in self._each(f"/{alias}/{_BULK}", some, "items", check, patience)
             for outcome in item.values()
-        )
+        ]
+
+    def get(self, index: str, ids: Sequence[str], fields: Sequence[str]) -> list[Any]:
+        """Each document as it is now, searchable yet or not."""
+        path, pause = f"/{index}/_mget?_source={','.join(fields)}", _pauser(self.write_patience)
+        while True:
+            documents: list[Any] = self.request("POST", path, {"ids": ids}, self.write_patience)["docs"]
+            failed = next((document for document in documents if "error" in document), None)
+            if failed is None:
+                return documents
+            error = fault(self._server, 500, failed)
+            if not isinstance(error, StoreUnavailableError):
+                raise error
+            pause(error)
+
+    def is_elasticsearch(self) -> bool:
+        """Known from the first answer on."""
+        return isinstance(self._client, ElasticClient)
 
     def close(self) -> None:
         with self._lock:

@@ -1,142 +1,165 @@
-"""How entries and manifests are written on the server."""
+"""How entries are written on the server: one document for each text by which an entry is found.
+
+Each document holds the whole entry, turned to its side, so no query needs a join. The document of the entry's own text
+has the entry's id. Any other has `entry_id`, and its id is the `text_id` of its text followed by that.
+"""
 
 import json
 import zlib
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
-from iikae.entries import Entry, Translation, text_id
-from iikae.language import CONTENT_MARK, Lexicon
-from iikae.stores.base import Candidate, Manifest, Record
-from iikae.stores.server.connection import json_line
+from iikae.entries import Entry, text_id
+from iikae.language import Lexicon
+from iikae.stores.base import Analysis, Candidate, Document, Located, Record, Stored, merged, place_of
+from iikae.stores.manifest import Manifest, Side
+from iikae.stores.server.features import NO_CONTENT, USUAL_WEIGHT, Features, features_of
 
-USUAL_WEIGHT = 0.4  # The function weight of `length`; `plain_length` counts every word as 1.
-NO_CONTENT = "(no content word)"
+ID_LENGTH = 32
 CANDIDATE_FIELDS = list(Candidate._fields)
-ENTRY_FIELDS = ["id", "text", "translations", "tags", "source"]
+WORDING_FIELDS = ["text", "wording_keys", "wording_starts", "wording_lengths"]
+ENTRY_FIELDS = [
+    *("id", "text", "language", "translations", "tags", "source"),
+    *("rank", "repeats", "context", "provenance", "preferred"),
+]
+LENGTH_BITS = 12  # A sentence has at most 4,000 characters.
 
-_LONGEST_TERM = 48  # The server cuts a query's words at 255 UTF-16 units, and a bigram holds two terms.
 _REMEMBERED_WORDS = 500_000
 
 
-class Features(NamedTuple):
-    """A sentence as sets. The second copy of `の` is `の#2`, so the size of an intersection is a clipped count."""
-
-    content_words: list[str]  # Distinct, and without the mark.
-    content_repeats: list[str]
-    function_words: list[str]
-    heavy_bigrams: list[str]
-    light_bigrams: list[str]  # Of two function words.
-
-    def lengths(self, function_weight: float) -> dict[str, float]:
-        """The sentence's share of the denominator, for each of `Search.overlap`."""
-        words = len(self.content_words) + len(self.content_repeats) + function_weight * len(self.function_words)
-        bigrams = len(self.heavy_bigrams) + function_weight * len(self.light_bigrams)
-        return {"both": (words * bigrams) ** 0.5, "words": words, "bigrams": bigrams}
-
-
-def features_of(terms: Sequence[str]) -> Features:
-    if terms and max(map(len, terms)) > _LONGEST_TERM:
-        terms = [term[:24] + text_id(term) + term[-1] if len(term) > _LONGEST_TERM else term for term in terms]
-    content = [term for term in terms if term[-1] == CONTENT_MARK]
-    distinct = dict.fromkeys(content)
-    heavy: list[str] = []
-    light: list[str] = []
-    for first, second in pairwise(terms):
-        (heavy if first[-1] == CONTENT_MARK or second[-1] == CONTENT_MARK else light).append(f"{first}_{second}")
-    return Features(
-        [term[:-1] for term in distinct],
-        [term for term in _numbered(content) if term not in distinct] if len(distinct) < len(content) else [],
-        _numbered([term for term in terms if term[-1] != CONTENT_MARK]),
-        _numbered(heavy),
-        _numbered(light),
-    )
-
-
-def _numbered(items: list[str]) -> list[str]:
-    if len(set(items)) == len(items):
-        return items
-    copies: dict[str, int] = {}
-    numbered = []
-    for item in items:
-        copy = copies[item] = copies.get(item, 0) + 1
-        numbered.append(f"{item}#{copy}" if copy > 1 else item)
-    return numbered
-
-
-def create_actions(batches: Iterable[Sequence[Record]]) -> Iterator[bytes]:
-    """Bulk actions. Any two of a sentence's content words would find it; the rarest so far find the fewest others."""
+def documents_of(batches: Iterable[Sequence[Record]], languages: Sequence[str]) -> Iterator[Document]:
+    """Any two of a sentence's content words would find it; the rarest so far find the fewest others."""
     seen: Counter[str] = Counter()
     for batch in batches:
         if len(seen) > _REMEMBERED_WORDS:
             seen = Counter(dict(seen.most_common(_REMEMBERED_WORDS // 10)))
-        analyses = [features_of(record.terms.split()) for record in batch]
-        seen.update([word for features in analyses for word in features.content_words])
-        for record, features in zip(batch, analyses, strict=True):
+        texts = [(record, each, features_of(each.terms.split())) for record in batch for each in record.analyses]
+        seen.update([word for _, _, features in texts for word in features.content_words])
+        for record, analysis, features in texts:
             rarest = sorted(features.content_words, key=seen.__getitem__)[:2]
-            yield create_action(_document(record, features, rarest or [NO_CONTENT]))
+            yield {
+                **_entry_fields(record.entry.turned(analysis.text, languages[analysis.side], languages[0])),
+                **_identity(record, analysis),
+                **_keys(analysis),
+                **_measured(analysis, features, rarest or [NO_CONTENT]),
+            }
 
 
-def create_action(document: dict[str, Any]) -> bytes:
-    return b'{"create":{"_id":"%s"}}\n%s' % (document["id"].encode(), json_line(document))
+def merged_document(stored: Document, new: Document) -> Document | None:
+    """What takes the place of a stored document when it is written again. None if nothing changes."""
+    before = entry_of(stored)
+    after = merged(before, entry_of(new))
+    rest = {field: value for field, value in new.items() if field not in ENTRY_FIELDS}
+    return None if after == before else {**rest, "id": new["id"], **_entry_fields(after)}
 
 
-def delete_action(entry_id: str) -> bytes:
-    return json_line({"delete": {"_id": entry_id}})
+def _entry_fields(entry: Entry) -> Document:
+    said = (entry.text, entry.translations, entry.context, entry.rank, entry.preferred)
+    fields = {**entry.to_json(), "top_rank": entry.top_rank, "variant": number_of(repr(said))}
+    return {**fields, "context_key": number_of(entry.context)} if entry.context else fields
 
 
-def _document(record: Record, features: Features, rarest: list[str]) -> dict[str, Any]:
-    entry = record.entry
+def _identity(record: Record, analysis: Analysis) -> Document:
+    fields: Document = {"side": analysis.side, "place": text_place(analysis.text)}
+    if analysis is record.analyses[0]:
+        texts = [record.entry.text, *[text for text, _ in record.entry.translations]]
+        pairs = dict.fromkeys([pair for text in texts for pair in letter_pairs(text + " ")])
+        fields |= {"id": record.id, "characters": len(analysis.text), "letter_pairs": " ".join(pairs)}
+    else:
+        fields |= {"id": text_id(analysis.text) + record.id, "entry_id": record.id}
+    if len(record.analyses) > 1:
+        fields["other_places"] = [text_place(each.text) for each in record.analyses if each is not analysis]
+    # An aggregation orders by numbers only.
+    return {**fields, "id_start": int(record.id[:13], 16), "id_end": int(record.id[16:29], 16)}
+
+
+def _keys(analysis: Analysis) -> Document:
+    fields: Document = {"meaning": analysis.meaning, "meaning_key": analysis.key}
+    if analysis.wordings:
+        fields["text_key"] = place_of(analysis.text, 0)
+        keys = fields["wording_keys"] = [short_key(key) for key, _, _ in analysis.wordings]
+        fields["wording_starts"] = [start for _, start, _ in analysis.wordings]
+        fields["wording_lengths"] = [
+            length_origin(key) + end - start for key, (_, start, end) in zip(keys, analysis.wordings, strict=True)
+        ]
+    return fields
+
+
+def _measured(analysis: Analysis, features: Features, rarest: list[str]) -> Document:
+    sizes = (len(features.content_words) + len(features.content_repeats), *map(len, features[2:]))
     return {
-        "id": record.id,
-        "text": entry.text,
-        "translations": [{"text": text, "language": language} for text, language in entry.translations],
-        "tags": entry.tags,
-        "source": entry.source,
-        "terms": record.terms,
-        "meaning": record.meaning,
-        "meaning_key": record.key,
+        "terms": analysis.terms,
+        "terms_key": number_of(analysis.terms),
+        "shape": sum(min(size, 0x7FFF) << 15 * number for number, size in enumerate(sizes)),
         "content_words": features.content_words,
         "content_count": len(features.content_words),
         "other_words": features.function_words + features.content_repeats,
         "bigrams": features.heavy_bigrams + features.light_bigrams,
         "rarest_pair": " ".join(sorted(rarest)),
         "rarest_word": rarest[0],
-        "one_word": bool(record.terms) and " " not in record.terms,
+        "one_word": bool(analysis.terms) and " " not in analysis.terms,
         "length": {name: round(value, 5) for name, value in features.lengths(USUAL_WEIGHT).items()},
         "plain_length": {name: round(value, 5) for name, value in features.lengths(1.0).items()},
     }
 
 
-def candidate_of(document: dict[str, Any]) -> Candidate:
+def text_place(text: str) -> int:
+    """What a text is looked up and ordered by."""
+    return place_of(text, len(text))
+
+
+def number_of(text: str) -> int:
+    return int(text_id(text), 16) >> 1
+
+
+def short_key(wording_key: int) -> int:
+    """53 bits, which is what survives the server's arithmetic in doubles."""
+    return wording_key >> 10
+
+
+def length_origin(key: int) -> int:
+    """A span's length is kept added to this, so that a query can sort by the length that goes with one key."""
+    return key >> LENGTH_BITS << LENGTH_BITS
+
+
+def letter_pairs(text: str) -> list[str]:
+    """What `find` recalls by. A text that holds another has all of its pairs, in any script."""
+    return [first + second for first, second in pairwise(letters(text))]
+
+
+def letters(text: str) -> str:
+    """In lower case, and with nothing that the server would split at."""
+    lower = text.lower().replace(" ", "_")
+    return lower if lower.isprintable() else "".join([each if each.isprintable() else "_" for each in lower])
+
+
+def candidate_of(document: Document) -> Candidate:
     return Candidate(document["text"], document["terms"], document["meaning"])
 
 
-def entry_of(document: dict[str, Any]) -> Entry:
-    translations = tuple(Translation(each["text"], each.get("language")) for each in document.get("translations", ()))
-    return Entry(document["text"], translations, tuple(document.get("tags", ())), document["source"])
+def entry_of(document: Document) -> Entry:
+    return Entry.from_json({"rank": 1, **document})  # Format 1 has no ranks.
 
 
-def pack_manifest(manifest: Manifest) -> dict[str, Any]:
-    lexicon = manifest.lexicon
-    return {
-        "format": manifest.format,
-        "language": manifest.language,
-        "dictionary": manifest.dictionary,
-        "rules": manifest.rules,
-        "synonyms": json.dumps(lexicon.synonyms),
-        "protected": json.dumps(lexicon.protected),
-        "user_dictionary": b64encode(zlib.compress(lexicon.user_dictionary)).decode(),
-    }
+def stored_of(document: Document) -> Stored:
+    return document["id"][-ID_LENGTH:], entry_of(document)
 
 
-def unpack_manifest(packed: dict[str, Any]) -> Manifest:
+def spans_of(document: Document) -> dict[int, Located]:
+    """By `short_key`."""
+    spans = zip(document["wording_keys"], document["wording_starts"], document["wording_lengths"], strict=True)
+    return {key: Located(document["text"], start, start + length - length_origin(key)) for key, start, length in spans}
+
+
+def manifest_of(fields: dict[str, Any]) -> Manifest:
+    if fields["format"] > 1:
+        return Manifest.from_json(fields)
     lexicon = Lexicon(
-        tuple(map(tuple, json.loads(packed["synonyms"]))),
-        tuple(json.loads(packed["protected"])),
-        zlib.decompress(b64decode(packed["user_dictionary"])),
+        tuple(map(tuple, json.loads(fields["synonyms"]))),
+        tuple(json.loads(fields["protected"])),
+        zlib.decompress(b64decode(fields["user_dictionary"])),
     )
-    return Manifest(packed["language"], packed["dictionary"], packed["rules"], lexicon, packed["format"])
+    return Manifest((Side(fields["language"], fields["dictionary"], fields["rules"]),), lexicon, format=1)

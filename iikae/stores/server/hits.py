@@ -1,116 +1,70 @@
-"""The companion index of queries, for Kibana."""
+"""The companion index of queries, for Kibana and for `iikae gaps`."""
 
-import atexit
-import logging
 import os
-import threading
-from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
 from urllib.parse import quote
 
-from iikae.errors import IikaeError, StoreError, UsageError
+from iikae.errors import StoreError
 from iikae.mappings import load_mapping
-from iikae.stores.base import Store
+from iikae.stores.base import Document, HitTable, Tags
+from iikae.stores.server.address import Address
 from iikae.stores.server.connection import READ_PATIENCE_SECONDS, Connection, json_line
 from iikae.stores.server.faults import RefusedError
-from iikae.stores.server.indices import marks, resolve
-from iikae.stores.server.store import ServerStore
+from iikae.stores.server.indices import create_index, marks, resolve
+from iikae.stores.server.queries import matching, scope_of
+from iikae.stores.server.reader import IndexReader
 
-MAX_WAITING = 50_000
-_FLUSH_SECONDS = 0.5
-_CLOSE_SECONDS = 10
-_BULK_SIZE = 1000
-_LONGEST_INPUT = 4000  # Longer ones are refused as input, and could be of any size.
-
-_logger = logging.getLogger(__name__)
+_NEWEST_FIRST = [{"@timestamp": "desc"}, {"_seq_no": "desc"}]
 
 
-def hits_name(store: ServerStore) -> str:
-    return f"{store.address.name}-hits"
+class ServerHits(HitTable):
+    """It has a connection of its own, so a stuck write never holds up a query."""
 
+    def __init__(self, address: Address) -> None:
+        self._alias, self._connection = f"{address.name}-hits", Connection(address.nodes)
+        self._ready = False
 
-def make_hits_index(connection: Connection, alias: str) -> None:
-    """Unless it is there. The alias and the numbered index are what rollover expects."""
-    refusal = None
-    if not resolve(connection, alias):
-        body = load_mapping("hits")
-        body["mappings"]["_meta"] = {"iikae": {"hits": True}}
-        try:
-            connection.request("PUT", f"/{quote(alias)}-000001", {**body, "aliases": {alias: {"is_write_index": True}}})
-        except RefusedError as error:  # No matter if another process came first.
-            refusal = error
-    if not any(mark.get("hits") for mark in marks(connection, alias).values()):
-        raise refusal or StoreError(f"the index {alias} is not iikae's log of hits, and iikae leaves it alone")
+    def prepare(self) -> None:
+        """Make the index, or give an older one today's fields. The alias and the number are what rollover expects."""
+        body, refusal = load_mapping("hits"), None
+        if not resolve(self._connection, self._alias):
+            body["mappings"]["_meta"] = {"iikae": {"hits": True}}
+            body["aliases"] = {self._alias: {"is_write_index": True}}
+            try:
+                create_index(self._connection, f"{self._alias}-000001", body)
+            except RefusedError as error:  # No matter if another process came first.
+                refusal = error
+        if not self._is_ours():
+            raise refusal or self._foreign()
+        fields = {"properties": body["mappings"]["properties"]}
+        with suppress(RefusedError):  # A user who may only add documents can still log them.
+            self._connection.request("PUT", f"/{quote(self._alias)}/_mapping", fields)
 
+    def write(self, documents: Sequence[Document]) -> None:
+        was_ready, self._ready = self._ready, False
+        if not was_ready:
+            self.prepare()
+        # With ids of our own, a retry never logs a query twice.
+        actions = (json_line({"create": {"_id": os.urandom(12).hex()}}) + json_line(each) for each in documents)
+        self._connection.bulk(quote(self._alias), actions, READ_PATIENCE_SECONDS)
+        self._ready = True
 
-class HitLog:
-    """Writes from a thread of its own. What the server cannot take is dropped, with a warning."""
-
-    def __init__(self, store: Store) -> None:
-        if not isinstance(store, ServerStore):
-            raise UsageError("hits are logged on a search server; give --store as http(s)://host:port/index")
-        self.dropped = 0
-        self._alias, self._connection = hits_name(store), Connection(store.address.nodes)
-        self._waiting: deque[dict[str, Any]] = deque()
-        self._closing = threading.Event()
-        self._ready = self._failing = False
-        self._thread = threading.Thread(target=self._run, name="iikae-hits", daemon=True)
-        self._thread.start()
-        atexit.register(self.close)
-
-    def record(self, document: dict[str, Any]) -> None:
-        if len(self._waiting) < MAX_WAITING and not self._closing.is_set():
-            self._waiting.append({**document, "input": document["input"][:_LONGEST_INPUT]})
-        else:
-            self._drop(1, "the server takes them too slowly")
+    def read(self, tags: Tags) -> Iterator[Document]:
+        if resolve(self._connection, self._alias):
+            if not self._is_ours():
+                raise self._foreign()
+            reader = IndexReader(self._connection, self._alias)
+            yield from reader.documents(matching(scope_of(tags)), True, _NEWEST_FIRST)
 
     def close(self) -> None:
-        """Waits a few seconds at most for what is still to be written."""
-        atexit.unregister(self.close)
-        if not self._closing.is_set():
-            self._closing.set()
-            self._thread.join(_CLOSE_SECONDS)
-            if self._thread.is_alive():
-                self._drop_waiting("the server takes them too slowly")
-
-    def _run(self) -> None:
-        while not self._closing.wait(_FLUSH_SECONDS):
-            self._flush()
-        self._flush()
         if self._ready:
             with suppress(StoreError):
                 self._connection.request("POST", f"/{quote(self._alias)}/_refresh", patience=0)
         self._connection.close()
 
-    def _flush(self) -> None:
-        while documents := self._take(_BULK_SIZE):
-            try:
-                if not self._ready:
-                    make_hits_index(self._connection, self._alias)
-                # With ids of our own, a retry never logs a query twice.
-                actions = (json_line({"create": {"_id": os.urandom(12).hex()}}) + json_line(each) for each in documents)
-                self._connection.bulk(quote(self._alias), actions, READ_PATIENCE_SECONDS)
-            except IikaeError as error:
-                self._ready = False
-                self._drop(len(documents), str(error))
-                if self._closing.is_set():
-                    self._drop_waiting(str(error))
-                return
-            self._ready, self._failing = True, False
+    def _is_ours(self) -> bool:
+        return any(mark.get("hits") for mark in marks(self._connection, self._alias).values())
 
-    def _take(self, count: int) -> list[dict[str, Any]]:
-        taken = []
-        with suppress(IndexError):
-            for _ in range(count):
-                taken.append(self._waiting.popleft())
-        return taken
-
-    def _drop_waiting(self, cause: str) -> None:
-        self._drop(len(self._take(MAX_WAITING)), cause)
-
-    def _drop(self, count: int, cause: str) -> None:
-        self.dropped += count
-        if not self._failing:
-            self._failing = True
-            _logger.warning("iikae: some hits are not being logged: %s", cause)
+    def _foreign(self) -> StoreError:
+        return StoreError(f"the index {self._alias} is not iikae's log of hits, and iikae leaves it alone")

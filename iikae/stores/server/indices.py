@@ -12,17 +12,17 @@ import os
 import re
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from iikae.errors import StoreError, StoreUnavailableError
 from iikae.mappings import load_mapping
-from iikae.stores.base import FORMAT, Manifest
+from iikae.stores.manifest import FORMAT, Manifest
 from iikae.stores.server.address import Address, whole_number
 from iikae.stores.server.connection import Connection
-from iikae.stores.server.documents import pack_manifest, unpack_manifest
+from iikae.stores.server.documents import manifest_of
 from iikae.stores.server.faults import RefusedError, disk_full
 
 HEARTBEAT_SECONDS = 3.0
@@ -32,12 +32,18 @@ ABANDONED_SECONDS = 300.0  # Judged by another machine's clock, so it is generou
 _WAIT_FOR_REINDEX_SECONDS = 1800
 _MERGE_SECONDS = 600
 _KEPT_SETTINGS = ("number_of_shards", "number_of_replicas", "auto_expand_replicas")
+_NOT_ON_SERVERLESS = re.compile(r"Settings \[([^]]+)\] are not available when running in serverless mode")
+
+
+class Corpus(NamedTuple):
+    index: str
+    manifest: Manifest  # It never changes.
 
 
 def resolve(connection: Connection, name: str) -> dict[str, Any]:
     """The indices, aliases and data streams of this name."""
     try:
-        found: dict[str, Any] = connection.request("GET", f"/_resolve/index/{quote(name)}")
+        found: dict[str, Any] = connection.request("GET", f"/_resolve/index/{quote(name, safe='*')}")
     except RefusedError as error:
         if error.status != 404:
             raise
@@ -52,50 +58,92 @@ def marks(connection: Connection, pattern: str) -> dict[str, dict[str, Any]]:
     return {index: meta for index, meta in metas.items() if isinstance(meta, dict)}
 
 
+def create_index(
+    connection: Connection, index: str, body: dict[str, Any], patience: float | None = None, wait_seconds: float = 1
+) -> bool:
+    """Whether its shards have started. Elastic Serverless names the settings that it keeps for itself."""
+    path = f"/{quote(index)}?timeout={wait_seconds * 1000:.0f}ms"
+    try:
+        answer = connection.request("PUT", path, body, patience)
+    except RefusedError as error:
+        if not (refused := _NOT_ON_SERVERLESS.search(str(error))):
+            raise
+        names = {name.strip().removeprefix("index.") for name in refused[1].split(",")}
+        settings = {name: value for name, value in body["settings"].items() if name not in names}
+        answer = connection.request("PUT", path, {**body, "settings": settings}, patience)
+    return bool(answer["shards_acknowledged"])
+
+
 class Indices:
     def __init__(self, connection: Connection, address: Address) -> None:
-        self._connection, self._name, self._location = connection, address.name, address.location
+        self._connection, self._name, self.location = connection, address.name, address.location
         self._lock = f"{address.name}-iikae-lock"
         self._own_name = re.compile(rf"{re.escape(address.name)}-iikae-[0-9a-f]{{12}}")
-        self._known: tuple[str, Manifest] | None = None
+        self._known: Corpus | None = None
 
-    def current(self) -> tuple[str, Manifest] | None:
-        """The index that holds the corpus, and its manifest, which never changes."""
+    def current(self) -> Corpus | None:
+        """None if there is no store."""
         previous = None
         while found := resolve(self._connection, self._name):
             indices = [index for alias in found.get("aliases", ()) for index in alias["indices"]]
             if len(indices) != 1 or not self._own_name.fullmatch(indices[0]) or indices == previous:
                 raise StoreError(
-                    f"{self._location} is not an iikae store, and iikae leaves it alone; choose another name"
+                    f"{self.location} is not an iikae store, and iikae leaves it alone; choose another name"
                 )
             known = self._known
-            if known and known[0] == indices[0]:
+            if known and known.index == indices[0]:
                 return known
             if packed := marks(self._connection, indices[0]).get(indices[0], {}).get("manifest"):
                 if packed["format"] > FORMAT:
                     raise StoreError(
-                        f"{self._location} has format {packed['format']}, from a newer iikae; upgrade iikae"
+                        f"{self.location} has format {packed['format']}, from a newer iikae; upgrade iikae"
                     )
-                known = self._known = indices[0], unpack_manifest(packed)
+                known = self._known = Corpus(indices[0], manifest_of(packed))
                 return known
             previous = indices  # Either it has just been replaced, or it is not ours.
+        if stranded := self._stranded():
+            if resolve(self._connection, self._name):  # A first import has just finished.
+                return self.current()
+            restore = f'PUT /{stranded}/_alias/{self._name} {{"is_write_index": true}}'
+            raise StoreError(
+                f"the alias {self._name} is missing from the server of {self.location}, though the index {stranded} "
+                f"still holds its corpus; restore it with: {restore}, or delete that index"
+            )
         return None
 
-    def writable(self) -> tuple[str, Manifest] | None:
+    def _stranded(self) -> str | None:
+        """An index that has been the corpus. One that is still being built has its write alias and nothing more."""
+        found = resolve(self._connection, f"{self._name}-iikae-*").get("indices", ())
+        aliases = {each["name"]: each.get("aliases", []) for each in found if self._own_name.fullmatch(each["name"])}
+        # While a reindex runs, the lock is on its new index, and the corpus has no alias at all.
+        for index in sorted(aliases, key=lambda index: len(aliases[index])):
+            if aliases[index] != [f"{index}-write"] and marks(self._connection, index):
+                return str(index)
+        return None
+
+    def imports(self, index: str) -> dict[str, int]:
+        return dict(marks(self._connection, index).get(index, {}).get("imports", ()))
+
+    def describe(self, corpus: Corpus, imports: Mapping[str, int], patience: float | None = None) -> None:
+        path, patience = (
+            f"/{quote(corpus.index)}/_mapping",
+            self._connection.write_patience if patience is None else patience,
+        )
+        self._connection.request("PUT", path, {"_meta": _meta(corpus.manifest, imports)}, patience)
+
+    def writable(self) -> Corpus | None:
         """As `current`, once no reindex is under way."""
         deadline = time.monotonic() + _WAIT_FOR_REINDEX_SECONDS
         heard, heard_at = None, 0.0
-        while (current := self.current()) and not self.takes_writes(current[0]):
+        while (current := self.current()) and not self.takes_writes(current.index):
             holders = {index: mark.get("heartbeat") for index, mark in marks(self._connection, self._lock).items()}
-            holders.pop(current[0], None)
+            holders.pop(current.index, None)
             if holders != heard:
                 heard, heard_at = holders, time.monotonic()
             if not holders or time.monotonic() - heard_at > TAKE_OVER_SECONDS:
-                self._reclaim(current[0], list(holders))
+                self._reclaim(current.index, list(holders))
             if time.monotonic() > deadline:
-                raise StoreUnavailableError(
-                    f"a reindex of {self._location} is still running; try again when it is done"
-                )
+                raise StoreUnavailableError(f"a reindex of {self.location} is still running; try again when it is done")
             time.sleep(0.2)
         return current
 
@@ -103,23 +151,23 @@ class Indices:
         return bool(resolve(self._connection, f"{index}-write"))
 
     @contextmanager
-    def aside(self, manifest: Manifest, like: str | None) -> Iterator[str]:
+    def aside(self, manifest: Manifest, like: Corpus | None, imports: Mapping[str, int]) -> Iterator[Corpus]:
         """A new index, which is dropped afterwards unless it has become the corpus."""
         index = f"{self._name}-iikae-{os.urandom(6).hex()}"
-        body = load_mapping("corpus")
+        new, body = Corpus(index, manifest), load_mapping("corpus")
         body["settings"] |= self._layout(like)
-        body["mappings"]["_meta"] = self._meta(manifest)
+        body["mappings"]["_meta"] = _meta(manifest, imports)
         stop = threading.Event()
 
         def beat() -> None:
             while not stop.wait(HEARTBEAT_SECONDS):
                 with suppress(StoreError):
-                    self._connection.request("PUT", f"/{quote(index)}/_mapping", {"_meta": self._meta(manifest)}, 0)
+                    self.describe(new, imports, 0)
 
         try:
             self._create(index, {**body, "aliases": {f"{index}-write": {}}})
             threading.Thread(target=beat, daemon=True).start()
-            yield index
+            yield new
         finally:
             stop.set()
             with suppress(StoreError):  # A later import drops what is left.
@@ -128,7 +176,7 @@ class Indices:
     def refresh(self, index: str) -> None:
         path, patience = f"/{quote(index)}/_refresh", self._connection.write_patience
         if self._connection.request("POST", path, patience=patience)["_shards"]["failed"]:
-            raise StoreUnavailableError(f"part of {self._location} could not be made searchable; run this again")
+            raise StoreUnavailableError(f"part of {self.location} could not be made searchable; run this again")
 
     def compact(self, index: str) -> None:
         """A query looks each word up once a segment. If the merge takes too long, it goes on without us."""
@@ -149,13 +197,12 @@ class Indices:
         if self._change(*drop, publish, self._lock_on(new)):
             return True
         current = self.current()  # A first try may have worked, and its answer been lost.
-        return current is not None and current[0] == new
+        return current is not None and current.index == new
 
     def _create(self, index: str, body: dict[str, Any]) -> None:
         connection = self._connection
         try:
-            path = f"/{quote(index)}?timeout={connection.timeout * 700}ms"
-            started = connection.request("PUT", path, body, connection.write_patience)["shards_acknowledged"]
+            started = create_index(connection, index, body, connection.write_patience, 0.7 * connection.timeout)
         except RefusedError as error:
             if "resource_already_exists" not in str(error):  # A first try worked, and its answer was lost.
                 raise
@@ -164,13 +211,13 @@ class Indices:
             with suppress(RefusedError):
                 question = {"index": index, "shard": 0, "primary": True}
                 if "disk_threshold" in str(connection.request("POST", "/_cluster/allocation/explain", question)):
-                    raise disk_full(f"the server of {self._location}")
-            raise StoreUnavailableError(f"the server of {self._location} has no node for a new index; check its health")
+                    raise disk_full(f"the server of {self.location}")
+            raise StoreUnavailableError(f"the server of {self.location} has no node for a new index; check its health")
 
     def _sweep(self, own: str) -> None:
         """Drop our own index if it is not the corpus, and those of imports that were killed."""
         current = self.current()
-        if current is None or current[0] != own:
+        if current is None or current.index != own:
             with suppress(RefusedError):
                 self._connection.request("DELETE", f"/{quote(own)}")
         if current:
@@ -178,11 +225,12 @@ class Indices:
                 index
                 for index, mark in marks(self._connection, f"{self._name}-iikae-*").items()
                 if self._own_name.fullmatch(index)
-                and index != current[0]
+                and index != current.index
                 and time.time() - mark.get("heartbeat", time.time()) > ABANDONED_SECONDS
+                and self.takes_writes(index)  # One that was restored from a snapshot without its aliases stays.
             ]
-            if abandoned or not self.takes_writes(current[0]):
-                self._reclaim(current[0], abandoned)
+            if abandoned or not self.takes_writes(current.index):
+                self._reclaim(current.index, abandoned)
 
     def _reclaim(self, current: str, dead: list[str]) -> None:
         """Changes nothing if `current` is gone, so an index that has just become the corpus is never dropped."""
@@ -202,14 +250,14 @@ class Indices:
                 return False
             raise
         if not answer["acknowledged"]:
-            raise StoreUnavailableError(f"not every node confirmed a change to {self._location}; run this again")
+            raise StoreUnavailableError(f"not every node confirmed a change to {self.location}; run this again")
         return True
 
-    def _layout(self, like: str | None) -> dict[str, Any]:
+    def _layout(self, like: Corpus | None) -> dict[str, Any]:
         """Shards and replicas: from the environment, or else as they were."""
         layout: dict[str, Any] = {}
         if like:
-            path = f"/{quote(like)}/_settings?ignore_unavailable=true"
+            path = f"/{quote(like.index)}/_settings?ignore_unavailable=true"
             for found in self._connection.request("GET", path).values():
                 settings = {"auto_expand_replicas": "false", **found["settings"]["index"]}
                 layout = {name: settings[name] for name in _KEPT_SETTINGS if name in settings}
@@ -219,6 +267,7 @@ class Indices:
             layout |= {"number_of_replicas": replicas, "auto_expand_replicas": "false"}
         return layout
 
-    @staticmethod
-    def _meta(manifest: Manifest) -> dict[str, Any]:
-        return {"iikae": {"manifest": pack_manifest(manifest), "heartbeat": int(time.time())}}
+
+def _meta(manifest: Manifest, imports: Mapping[str, int]) -> dict[str, Any]:
+    """The imports are pairs, since the server does not keep the order of an object's keys."""
+    return {"iikae": {"manifest": manifest.to_json(), "imports": list(imports.items()), "heartbeat": int(time.time())}}

@@ -10,8 +10,7 @@ import httpx
 from iikae.errors import IikaeError, StoreError, UsageError
 from iikae.mappings import load_mapping
 from iikae.stores.server.address import CREDENTIALS, authorization, ca_certs, timeout_seconds
-from iikae.stores.server.connection import Connection
-from iikae.stores.server.hits import hits_name, make_hits_index
+from iikae.stores.server.hits import ServerHits
 from iikae.stores.server.store import ServerStore
 
 
@@ -35,8 +34,8 @@ def install(store: ServerStore, kibana: str) -> str:
     base = _checked(kibana)
     if not store.exists():
         raise StoreError(f"there is no store at {store.location}; check --store, or make one with: iikae index")
-    with closing(Connection(store.address.nodes)) as connection:  # Panels show errors until the index is there.
-        make_hits_index(connection, hits_name(store))
+    with closing(ServerHits(store.address)) as hits:  # Panels show errors until the index is there.
+        hits.prepare()
     try:
         response = httpx.post(
             f"{base}/api/saved_objects/_import?overwrite=true",
@@ -50,7 +49,10 @@ def install(store: ServerStore, kibana: str) -> str:
         raise IikaeError(f"Kibana at {base} cannot be reached ({type(error).__name__}); check that it runs") from None
     if problem := _problem(response):
         raise IikaeError(f"Kibana at {base} did not import everything: {problem}")
-    return f"{base}/app/dashboards#/view/iikae-{store.address.name}-dashboard"
+    # An id that another space has taken is replaced by a new one.
+    dashboard = f"iikae-{store.address.name}-dashboard"
+    new_ids = {each.get("id"): each.get("destinationId") for each in response.json().get("successResults", ())}
+    return f"{base}/app/dashboards#/view/{new_ids.get(dashboard) or dashboard}"
 
 
 def _checked(kibana: str) -> str:

@@ -12,8 +12,8 @@ from itertools import combinations
 from math import log
 
 from iikae.stores.base import Search
-from iikae.stores.server.documents import NO_CONTENT, USUAL_WEIGHT, Features, features_of
-from iikae.stores.server.queries import Body, one_of, tag_filters
+from iikae.stores.server.features import NO_CONTENT, USUAL_WEIGHT, Features, features_of
+from iikae.stores.server.queries import Body, Scope, one_of
 
 BALANCE = 1.4
 FADING, REACH, LASTING = 0.72, 0.85, 0.28
@@ -25,12 +25,15 @@ _FACTORS = {"both": (1 / BALANCE, BALANCE), "words": (2.0, 0.0), "bigrams": (0.0
 _ONE_WORD = {"term": {"one_word": True}}
 
 
-def shortlist_query(terms: Sequence[str], search: Search, floor: float = 0.0) -> tuple[Body, bool]:
-    """The query, and whether it finds candidates only. It leaves out whatever must score below `floor`."""
+def shortlist_query(terms: Sequence[str], search: Search, scope: Scope, floor: float = 0.0) -> tuple[Body, bool]:
+    """The query, which leaves out whatever must score below `floor`, and whether it counts the shared words.
+
+    One that does not goes by length alone, and may find sentences that have an additional content word.
+    """
     features = features_of(terms)
     overlap = "words" if search.overlap == "both" and len(terms) == 1 else search.overlap
     lengths = features.lengths(search.function_weight)
-    filters = list(tag_filters(search.tags))
+    filters = list(scope)
     if not search.allow_additional:
         filters.append(_made_of(features.content_words))
     exact = sum(map(len, features)) + len(filters) <= _MAX_CLAUSES
@@ -40,9 +43,7 @@ def shortlist_query(terms: Sequence[str], search: Search, floor: float = 0.0) ->
     else:
         clauses, functions = _by_length_alone(features, lengths, overlap, search, filters)
     query = {"query": {"bool": clauses}, "functions": functions, "score_mode": "sum"}
-    return {
-        "function_score": {**query, "min_score": floor / SLACK} if floor else query
-    }, exact or search.allow_additional
+    return {"function_score": {**query, "min_score": floor / SLACK} if floor else query}, exact
 
 
 def _made_of(words: list[str]) -> Body:

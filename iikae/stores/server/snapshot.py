@@ -1,139 +1,142 @@
-"""Reading one index. Additions and deletions show as they are made; a replacement never mixes with what it replaces."""
+"""Reading one index. Writes show as they are finished; a replacement never mixes with what it replaces."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from iikae.entries import Entry
-from iikae.language import CONTENT_MARK
 from iikae.parallel import batched
-from iikae.stores.base import COMPLETE, NEAR_MISSES, Candidate, Census, Manifest, Query, Search, Shortlist, Snapshot
+from iikae.stores.base import (
+    CROWD,
+    NEAR_MISSES,
+    Candidate,
+    Census,
+    History,
+    Located,
+    Query,
+    Search,
+    Shortlist,
+    Snapshot,
+    Stored,
+    Tags,
+    holds,
+    place_of,
+)
 from iikae.stores.server import queries
-from iikae.stores.server.connection import Connection
-from iikae.stores.server.documents import CANDIDATE_FIELDS, ENTRY_FIELDS, candidate_of, entry_of
-from iikae.stores.server.queries import MAX_VALUES, PAGE, Body, matching, one_of
-from iikae.stores.server.shortlist import SLACK, shortlist_query
-
-KEYED_FIELDS = ["meaning_key", *CANDIDATE_FIELDS]
-
-
-class IndexReader:
-    """Everything that a query matches, however much that is."""
-
-    def __init__(self, connection: Connection, index: str, patience: float | None = None) -> None:
-        self._connection, self.index, self._patience = connection, index, patience
-
-    def search(self, bodies: Iterable[Body]) -> list[Any]:
-        return self._connection.search(self.index, bodies, self._patience)
-
-    def count(self, query: Body) -> int:
-        return int(self.search([queries.count(query)])[0]["hits"]["total"]["value"])
-
-    def documents(self, query: Body, fields: Sequence[str] | bool) -> Iterator[dict[str, Any]]:
-        """By id."""
-        after = None
-        while True:
-            hits = _hits(self.search([queries.page(query, fields, after)])[0])
-            yield from (hit["_source"] for hit in hits)
-            if len(hits) < PAGE:
-                return
-            after = hits[-1]["sort"]
-
-    def having(
-        self, field: str, values: Iterable[object], tags: tuple[str, ...], fields: Sequence[str]
-    ) -> Iterator[dict[str, Any]]:
-        for some in batched(dict.fromkeys(values), MAX_VALUES):
-            yield from self.documents(matching(tags, one_of(field, some)), fields)
-
-    def scan(self, tags: tuple[str, ...], fields: Sequence[str] | bool) -> Iterator[dict[str, Any]]:
-        for id_slice in queries.id_slices(self.count(matching(tags))):
-            yield from self.documents(matching(tags, id_slice), fields)
-
-    def values_of(self, field: str) -> dict[str, int]:
-        counts, after = {}, None
-        while True:
-            found = self.search([queries.values_of(field, after)])[0]["aggregations"]["found"]
-            counts.update({bucket["key"]["value"]: bucket["doc_count"] for bucket in found["buckets"]})
-            if len(found["buckets"]) < PAGE:
-                return dict(sorted(counts.items()))
-            after = found["after_key"]
+from iikae.stores.server.documents import (
+    CANDIDATE_FIELDS,
+    ENTRY_FIELDS,
+    WORDING_FIELDS,
+    candidate_of,
+    entry_of,
+    short_key,
+    spans_of,
+    stored_of,
+    text_place,
+)
+from iikae.stores.server.indices import Corpus, Indices
+from iikae.stores.server.queries import OWN_TEXT, Scope, matching, scope_of
+from iikae.stores.server.reader import IndexReader, buckets_of, hits_of
+from iikae.stores.server.recall import shortlists
 
 
 class ServerSnapshot(Snapshot):
-    def __init__(self, reader: IndexReader, manifest: Manifest) -> None:
-        self._reader, self.manifest = reader, manifest
+    """The methods of Contents use only fields that every format has, or that it may lack."""
 
-    def with_keys(self, keys: Sequence[int], tags: tuple[str, ...]) -> list[list[Candidate]]:
-        found: dict[int, list[Candidate]] = {}
-        for document in self._reader.having("meaning_key", keys, tags, KEYED_FIELDS):
-            found.setdefault(document["meaning_key"], []).append(candidate_of(document))
-        return [list(found.get(key, ())) for key in keys]
+    def __init__(self, reader: IndexReader, indices: Indices, corpus: Corpus, side: int = 0) -> None:
+        self._reader, self._indices, self._index = reader, indices, corpus.index
+        self.location, self.manifest, self.side = indices.location, corpus.manifest, side
 
-    def near_keys(self, keys: Sequence[int], tags: tuple[str, ...]) -> list[list[Candidate]]:
-        answers = self._reader.search(queries.near_key(key, tags) for key in keys)
-        found = [[candidate_of(hit["_source"]) for hit in _hits(answer)] for answer in answers]
-        crowded = [number for number, near in enumerate(found) if len(near) == NEAR_MISSES]
-        for number, same in zip(crowded, self.with_keys([keys[number] for number in crowded], tags), strict=True):
-            found[number] += same
-        return found
+    def scope(self, tags: Tags) -> Scope:
+        return scope_of(tags, self.side if len(self.sides) > 1 else None)
 
-    def shortlists(self, queries: Sequence[Query], search: Search) -> list[Shortlist]:
-        plans = [shortlist_search(query, search) for query in queries]
-        answers = iter(self._reader.search(body for body, _ in plans if body["size"] <= PAGE))
-        shortlists = []
-        for query, (body, candidates_only) in zip(queries, plans, strict=True):
-            ceiling = COMPLETE
-            documents: Iterable[dict[str, Any]]
-            if body["size"] > PAGE:
-                documents = self._reader.documents(body["query"], CANDIDATE_FIELDS)
-            else:
-                hits = _hits(next(answers))
-                documents = [hit["_source"] for hit in hits]
-                if len(hits) == body["size"]:
-                    ceiling = hits[-1]["_score"] * SLACK
-            candidates = list(map(candidate_of, documents))
-            shortlists.append(Shortlist(candidates if candidates_only else _within(query.terms, candidates), ceiling))
-        return shortlists
+    def entries(self, tags: Tags = ()) -> Iterator[Entry]:
+        return map(entry_of, self._reader.scan((*scope_of(tags), OWN_TEXT), ENTRY_FIELDS))
 
-    def entries_of(self, texts: Sequence[str], tags: tuple[str, ...]) -> dict[str, list[tuple[str, Entry]]]:
-        found: dict[str, list[tuple[str, Entry]]] = {}
-        for document in self._reader.having("text", texts, tags, ENTRY_FIELDS):
-            found.setdefault(document["text"], []).append((document["id"], entry_of(document)))
-        return found
-
-    def scan(self, tags: tuple[str, ...] = ()) -> Iterator[Entry]:
-        return map(entry_of, self._reader.scan(tags, ENTRY_FIELDS))
-
-    def census(self) -> Census:
-        entries = self._reader.count(matching(()))
+    def census(self, tags: Tags = ()) -> Census:
+        scope, entries = self.scope(tags), matching(scope_of(tags), OWN_TEXT)
+        texts = self._reader.count(matching(scope))
         repeats = sum(
             bucket["doc_count"] - 1
-            for id_slices in batched(queries.id_slices(entries), 8)
-            for answer in self._reader.search(map(queries.repeated_texts, id_slices))
-            for bucket in answer["aggregations"]["found"]["buckets"]
+            for id_slices in batched(queries.id_slices(texts), 8)
+            for answer in self._reader.search(queries.repeated_texts(matching(scope, each)) for each in id_slices)
+            for bucket in buckets_of(answer)
         )
-        return Census(entries - repeats, entries, self._reader.values_of("tags"))
+        return Census(texts - repeats, self._reader.count(entries), self._reader.values_of("tags", entries))
 
-    def target_languages(self) -> list[str]:
-        return [code for code in self._reader.values_of("translations.language") if code]
+    def target_languages(self, tags: Tags = ()) -> list[str]:
+        return [code for code in self._reader.values_of("translations.language", matching(self.scope(tags))) if code]
+
+    def history(self) -> History:
+        if self.manifest.format == 1:
+            return History(1, {})
+        last_rank = self._reader.search([queries.highest("top_rank")])[0]["aggregations"]["found"].get("value")
+        return History(int(last_rank or 0), self._indices.imports(self._index))
+
+    def with_keys(self, keys: Sequence[int], tags: Tags, limit: int = CROWD) -> list[list[Candidate]]:
+        scope, fields = self.scope(tags), ["meaning_key", "place", *CANDIDATE_FIELDS]
+        rare, crowded = self._reader.unless_crowded("meaning_key", keys, scope, fields, limit)
+        found: dict[int, list[Candidate]] = {}
+        for _, document in sorted({document["place"]: document for document in rare}.items()):
+            found.setdefault(document["meaning_key"], []).append(candidate_of(document))
+        firsts = self._reader.sources(queries.with_key(key, scope, limit) for key in crowded)
+        found |= {key: list(map(candidate_of, own)) for key, own in zip(crowded, firsts, strict=True)}
+        return [found.get(key, [])[:limit] for key in keys]
+
+    def near_keys(self, keys: Sequence[int], tags: Tags, limit: int = CROWD) -> list[list[Candidate]]:
+        scope = self.scope(tags)
+        answers = self._reader.sources(queries.near_key(key, scope) for key in keys)
+        found = [list(map(candidate_of, own)) for own in answers]
+        full = [number for number, near in enumerate(found) if len(near) == NEAR_MISSES]
+        for number, same in zip(full, self.with_keys([keys[number] for number in full], tags, limit), strict=True):
+            found[number] = list(dict.fromkeys(same + found[number]))
+        return found
+
+    def with_wordings(self, keys: Sequence[int], tags: Tags, limit: int) -> list[list[Located]]:
+        scope, short_keys = self.scope(tags), list(map(short_key, keys))
+        # Fetching a few more than are needed costs less than a search of their own.
+        rare, crowded = self._reader.unless_crowded("wording_keys", short_keys, scope, WORDING_FIELDS, limit + 8)
+        firsts = self._reader.sources(queries.with_wording(key, scope, limit) for key in crowded)
+        found: dict[int, set[Located]] = {key: set() for key in short_keys}
+        for document in rare + [document for own in firsts for document in own]:
+            for key, span in spans_of(document).items():
+                if key in found:
+                    found[key].add(span)
+        return [sorted(found[key], key=_span_place)[:limit] for key in short_keys]
+
+    def shortlists(self, queries: Sequence[Query], search: Search) -> list[Shortlist]:
+        return shortlists(self._reader, queries, search, self.scope(search.tags))
+
+    def entries_of(self, texts: Sequence[str], tags: Tags, context: str = "") -> dict[str, list[Stored]]:
+        scope, wanted = self.scope(tags), set(texts)
+        rare, crowded = self._reader.unless_crowded("place", map(text_place, texts), scope, ENTRY_FIELDS, CROWD)
+        stored = list(map(stored_of, rare))
+        for place in crowded:
+            stored += self._best_of_crowd(place, context, scope)
+        found: dict[str, list[Stored]] = {}
+        for entry_id, entry in sorted(stored, key=lambda each: each[0]):
+            if entry.text in wanted:
+                found.setdefault(entry.text, []).append((entry_id, entry))
+        return found
+
+    def _best_of_crowd(self, place: int, context: str, scope: Scope) -> list[Stored]:
+        best = []
+        for answer in self._reader.search(queries.variants(place, context, scope)):
+            for bucket in buckets_of(answer):
+                entry_id, entry = stored_of(hits_of(bucket["first"])[0]["_source"])
+                best.append((entry_id, entry._replace(repeats=int(bucket["repeats"]["value"]))))
+        return best[:CROWD]
+
+    def with_ids(self, ids: Sequence[str], tags: Tags) -> dict[str, Entry]:
+        return dict(map(stored_of, self._reader.having("id", ids, (*scope_of(tags), OWN_TEXT), ENTRY_FIELDS)))
+
+    def find(self, text: str, tags: Tags, limit: int) -> list[Stored]:
+        query = queries.holding(text, scope_of(tags))
+        likely = map(stored_of, self._reader.documents(query, ENTRY_FIELDS, ["characters", "id"], 2 * limit))
+        return list(islice((each for each in likely if holds(each[1], text)), limit))
+
+    def has_tags(self, tags: Tags) -> bool:
+        return bool(self._reader.sources([queries.first(1, matching(scope_of(tags)), ["id"])])[0])
 
 
-def shortlist_search(query: Query, search: Search) -> tuple[Body, bool]:
-    """The body, and whether its hits are all candidates. With a floor few can match, so it asks for many."""
-    condition, candidates_only = shortlist_query(query.terms, search, query.floor)
-    size = 16 * query.size + 200 if query.floor else 2 * query.size + 4
-    return {"query": condition, "_source": CANDIDATE_FIELDS, "size": size, "track_total_hits": False}, candidates_only
-
-
-def _within(terms: Sequence[str], candidates: list[Candidate]) -> list[Candidate]:
-    """Those with words, and no additional content word."""
-    allowed = set(terms)
-    return [
-        candidate
-        for candidate in candidates
-        if candidate.terms and all(term in allowed for term in candidate.terms.split() if term[-1] == CONTENT_MARK)
-    ]
-
-
-def _hits(answer: dict[str, Any]) -> list[dict[str, Any]]:
-    hits: list[dict[str, Any]] = answer.get("hits", {}).get("hits", [])
-    return hits
+def _span_place(span: Located) -> int:
+    return place_of(span.text, span.end - span.start)
