@@ -2,7 +2,7 @@
 FROM python:3.12-slim
 COPY pyproject.toml README.md /src/
 COPY iikae /src/iikae
-RUN pip install --no-cache-dir '/src[serve,opensearch]' && rm -r /src && useradd --create-home iikae
+RUN pip install --no-cache-dir '/src[deepl,documents,opensearch,serve]' && rm -r /src && useradd --create-home iikae
 USER iikae
 WORKDIR /home/iikae
 EXPOSE 8000

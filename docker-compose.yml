@@ -85,6 +85,12 @@ services:
       IIKAE_ALLOW_HOSTS: iikae
       IIKAE_ENGINE: ${IIKAE_ENGINE:-}
       IIKAE_WORKERS: ${IIKAE_WORKERS:-1}
+      # These are passed on only if they are set.
+      IIKAE_TO:
+      DEEPL_AUTH_KEY:
+      LIBRETRANSLATE_API_KEY:
+      OPENAI_API_KEY:
+      OPENAI_MODEL:
     ports:
       - 127.0.0.1:8000:8000
     stop_grace_period: 40s

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.installs import NotAvailableError, conda_prefix, skip_unless_ci
 from tests.server.relay import Relay
-from tests.servers import NotAvailableError, conda_prefix, skip_unless_ci
 
 ROOT = Path(__file__).parents[2]
 SECRETS = dict.fromkeys(re.findall(r"^(\w+)=$", (ROOT / ".env.example").read_text(), re.MULTILINE), 'made "up" \\ here')
@@ -22,8 +22,12 @@ def config():
         program = next(path for path in conda_prefix("docker-compose=5.5.1").rglob("docker-compose") if path.is_file())
     except NotAvailableError as error:
         skip_unless_ci(error)
-    command = [program, "--env-file", ".env.example", "config", "--format", "json"]
-    return lambda **variables: subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
+
+    def read(env_file=".env.example", **variables):
+        command = [program, "--env-file", env_file, "config", "--format", "json"]
+        return subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
+
+    return read
 
 
 def test_no_secret_has_a_default(config):
@@ -45,6 +49,17 @@ def test_the_stack_is_secured_checked_and_kept(config):
     assert logging["services"]["iikae"]["command"] == ["serve", "--log-hits"]
     source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "iikae").rglob("*.py"))
     assert [name for name in services["iikae"]["environment"] if f'"{name}"' not in source] == []
+
+
+def test_every_engine_gets_its_key_and_model_from_the_env_file(config, tmp_path):
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "iikae" / "translator").rglob("*.py"))
+    names = {*re.findall(r'key_variable = "(\w+)"', source), "OPENAI_MODEL"}
+    assert len(names) >= 4 and all(f"#{name}=" in (ROOT / ".env.example").read_text() for name in names)
+    (tmp_path / "env").write_text("".join(f"{name}=my-{name}\n" for name in names))
+    given = json.loads(config(tmp_path / "env", **SECRETS).stdout)["services"]["iikae"]["environment"]
+    assert {name: given[name] for name in names} == {name: f"my-{name}" for name in names}
+    unset = json.loads(config(**SECRETS).stdout)["services"]["iikae"]["environment"]
+    assert not any(unset.get(name) for name in names)
 
 
 def test_the_set_up_script_sends_any_password_whole(config):
