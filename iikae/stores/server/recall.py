@@ -12,6 +12,7 @@ from iikae.stores.server.reader import IndexReader, hits_of
 from iikae.stores.server.shortlist import SLACK, shortlist_query
 
 _QUICK_SIZE = 32  # A caller who wants more than this has usually been crowded out, and is asking again.
+_HOPE, _HOPEFUL_SIZE = 0.5, 10  # What the last of a few best matches usually scores.
 _LAST_TEXT = "\U0010ffff"
 
 
@@ -21,7 +22,7 @@ def shortlists(reader: IndexReader, wanted: Sequence[Query], search: Search, sco
     while pending:
         for recall, answer in zip(pending, reader.search(recall.body for recall in pending), strict=True):
             recall.take(hits_of(answer))
-        pending = [recall for recall in pending if recall.ceiling is None]
+        pending = [recall for recall in pending if not recall.done]
     return [recall.shortlist() for recall in recalls]
 
 
@@ -38,9 +39,10 @@ class Recall:
         self._tie: list[Any] = []  # The score and the shape or terms that the last hit shares with others.
         self._tied = 0
         self._enough = 16 * query.size + 200 if query.floor else 2 * query.size + 4  # With a floor, few can match.
-        self.ceiling: float | None = None
+        self._ceiling, self.done = COMPLETE, False
 
-        condition, counts_words = shortlist_query(query.terms, search, scope, query.floor)
+        hope = _HOPE if query.size <= _HOPEFUL_SIZE else 0.0
+        condition, counts_words, self._left_out = shortlist_query(query.terms, search, scope, query.floor, hope)
         self._candidates_only = counts_words or search.allow_additional
         size = min(self._enough, queries.PAGE)
         self.body: Body = {"query": condition, "_source": CANDIDATE_FIELDS, "size": size, "track_total_hits": False}
@@ -55,13 +57,15 @@ class Recall:
             candidate = candidate_of(hit["_source"])
             if candidate not in self._candidates and not (is_sorted and self._loses(hit["sort"][:2])):
                 self._candidates[candidate] = None
+        self.done = True
         if len(hits) < self.body["size"]:
-            self.ceiling = COMPLETE
-        elif not is_sorted:
-            self.ceiling = hits[-1]["_score"] * SLACK
+            return
+        if not is_sorted:
+            self._ceiling = hits[-1]["_score"] * SLACK
         elif len(self._candidates) >= self._enough:
-            self.ceiling = self._tie[0] * SLACK
+            self._ceiling = self._tie[0] * SLACK
         else:
+            self.done = False
             self.body["search_after"] = [*self._tie, _LAST_TEXT] if self._tied >= self._query.size else hits[-1]["sort"]
 
     def _loses(self, tie: list[Any]) -> bool:
@@ -73,7 +77,7 @@ class Recall:
         if not self._candidates_only:
             allowed = set(self._query.terms)
             candidates = [each for each in candidates if each.terms and not _has_other_content(each, allowed)]
-        return Shortlist(candidates, COMPLETE if self.ceiling is None else self.ceiling)
+        return Shortlist(candidates, max(self._ceiling, self._left_out))
 
 
 def _has_other_content(candidate: Candidate, allowed: set[str]) -> bool:

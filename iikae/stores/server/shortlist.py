@@ -4,14 +4,19 @@ Fields with boolean similarity add up the shared weights c1 and c2. Then, in the
 
     2·sqrt(c1·c2) <= c1 / BALANCE + c2 · BALANCE        1 / (Li + Lc) <= (FADING · exp(-Lc / (REACH·Li)) + LASTING) / Li
 
+A sentence's bigrams weigh at least its words less 1, so Lc >= c1 - 1, and no score is above sqrt(c2 / (Li - 1)). That
+tells how many bigrams a sentence must share with the input to be worth scoring.
+
 The bodies are plain dictionaries: there is one for each input, and DSL objects would cost more than the search.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import accumulate, combinations
 from math import log
+from typing import NamedTuple
 
-from iikae.stores.base import Search
+from iikae.stores.base import COMPLETE, Search
 from iikae.stores.server.features import NO_CONTENT, USUAL_WEIGHT, Features, features_of
 from iikae.stores.server.queries import Body, Scope, one_of
 
@@ -25,25 +30,48 @@ _FACTORS = {"both": (1 / BALANCE, BALANCE), "words": (2.0, 0.0), "bigrams": (0.0
 _ONE_WORD = {"term": {"one_word": True}}
 
 
-def shortlist_query(terms: Sequence[str], search: Search, scope: Scope, floor: float = 0.0) -> tuple[Body, bool]:
-    """The query, which leaves out whatever must score below `floor`, and whether it counts the shared words.
+class Plan(NamedTuple):
+    query: Body
+    counts_words: bool  # If not, it goes by length alone, and may find sentences that have an additional content word.
+    left_out: float  # A candidate that the query does not match scores below the floor, or at most this.
 
-    One that does not goes by length alone, and may find sentences that have an additional content word.
-    """
+
+def shortlist_query(terms: Sequence[str], search: Search, scope: Scope, floor: float = 0.0, hope: float = 0.0) -> Plan:
+    """An open search passes over the sentences that share too little to reach `floor` or, with none, `hope`."""
     features = features_of(terms)
     overlap = "words" if search.overlap == "both" and len(terms) == 1 else search.overlap
     lengths = features.lengths(search.function_weight)
-    filters = list(scope)
+    filters, left_out = list(scope), COMPLETE
     if not search.allow_additional:
         filters.append(_made_of(features.content_words))
-    exact = sum(map(len, features)) + len(filters) <= _MAX_CLAUSES
-    if exact:
-        clauses = _overlap_clauses(features, overlap, search, filters)
-        functions = _length_functions(lengths, overlap, search.function_weight)
-    else:
+    counts_words = sum(map(len, features)) + len(filters) <= _MAX_CLAUSES
+    if not counts_words:
         clauses, functions = _by_length_alone(features, lengths, overlap, search, filters)
+    else:
+        functions = _length_functions(lengths, overlap, search.function_weight)
+        if search.allow_additional:
+            limits = _limits(features, lengths, overlap, search.function_weight)
+            too_few = bisect_left(limits, (floor or hope) / SLACK)
+            if too_few and not floor:
+                left_out = limits[too_few - 1] * SLACK
+            clauses = _open_clauses(features, overlap, search.function_weight, filters, too_few + 1)
+        else:
+            clauses = _subset_clauses(features, overlap, search.function_weight, filters)
     query = {"query": {"bool": clauses}, "functions": functions, "score_mode": "sum"}
-    return {"function_score": {**query, "min_score": floor / SLACK} if floor else query}, exact
+    return Plan({"function_score": {**query, "min_score": floor / SLACK} if floor else query}, counts_words, left_out)
+
+
+def _limits(features: Features, lengths: dict[str, float], overlap: str, light: float) -> list[float]:
+    """The most that a sentence can score with 1, 2 and so on of the input's bigrams; for `words`, of its words."""
+    if overlap == "words":
+        heavy, rest = features.content_words + features.content_repeats, features.function_words
+    else:
+        heavy, rest = features.heavy_bigrams, features.light_bigrams
+    shares, own = accumulate([1.0] * len(heavy) + [light] * len(rest)), lengths[overlap]
+    if overlap != "both":
+        return [2 * shared / (own + shared) for shared in shares]
+    one_word = 2 / (lengths["words"] + 1)
+    return [max((shared / (own - 1)) ** 0.5, one_word) for shared in shares] if own > 1 else []
 
 
 def _made_of(words: list[str]) -> Body:
@@ -53,35 +81,47 @@ def _made_of(words: list[str]) -> Body:
     return one_of("rarest_pair", [*words, *map(" ".join, combinations(sorted(words), 2))] or [NO_CONTENT])
 
 
-def _overlap_clauses(features: Features, overlap: str, search: Search, filters: list[Body]) -> Body:
+def _subset_clauses(features: Features, overlap: str, light: float, filters: list[Body]) -> Body:
     word_factor, bigram_factor = _FACTORS[overlap]
-    light = search.function_weight
-    words = _any_of(
-        "other_words", (features.content_repeats, word_factor), (features.function_words, word_factor * light)
-    )
-    bigrams = _any_of(
-        "bigrams", (features.heavy_bigrams, bigram_factor), (features.light_bigrams, bigram_factor * light)
-    )
-    if not search.allow_additional:
-        if not features.content_words:
-            return {"filter": [*filters, {"range": {"length.words": {"gt": 0}}}], "should": words + bigrams}
-        every = {"terms": features.content_words, "minimum_should_match_field": "content_count", "boost": word_factor}
-        return {"filter": filters, "must": [{"terms_set": {"content_words": every}}], "should": words + bigrams}
-    words += _any_of("content_words", (features.content_words, word_factor))
-    if overlap != "both":
-        return {"filter": filters, "should": words + bigrams or [{"match_none": {}}], "minimum_should_match": 1}
-    # Only a sentence of one word can score without a shared bigram.
-    needed = [*bigrams, {"constant_score": {"filter": _ONE_WORD, "boost": 0}}]
-    return {"filter": filters, "must": [{"bool": {"should": needed}}], "should": words}
-
-
-def _any_of(field: str, *groups: tuple[list[str], float]) -> list[Body]:
-    """Clauses that score each value's weight."""
-    return [
-        {"match": {field: {"query": " ".join(values), "boost": weight}}}
-        for values, weight in groups
-        if values and weight
+    others = [
+        *_any_of("other_words", features.content_repeats, word_factor),
+        *_any_of("other_words", features.function_words, word_factor * light),
+        *_any_of("bigrams", features.heavy_bigrams, bigram_factor),
+        *_any_of("bigrams", features.light_bigrams, bigram_factor * light),
     ]
+    if not features.content_words:
+        return {"filter": [*filters, {"range": {"length.words": {"gt": 0}}}], "should": others}
+    every = {"terms": features.content_words, "minimum_should_match_field": "content_count", "boost": word_factor}
+    return {"filter": filters, "must": [{"terms_set": {"content_words": every}}], "should": others}
+
+
+def _open_clauses(features: Features, overlap: str, light: float, filters: list[Body], fewest: int) -> Body:
+    """Needing several terms lets the server leap over the sentences that have only the commonest."""
+    word_factor, bigram_factor = _FACTORS[overlap]
+    words = [
+        ("content_words", features.content_words, word_factor),
+        ("other_words", features.content_repeats, word_factor),
+        ("other_words", features.function_words, word_factor * light),
+    ]
+    bigrams = [
+        ("bigrams", features.heavy_bigrams, bigram_factor),
+        ("bigrams", features.light_bigrams, bigram_factor * light),
+    ]
+    needed: list[Body] = [
+        {"term": {field: {"value": value, "boost": weight}}}
+        for field, values, weight in (words if overlap == "words" else bigrams)
+        for value in values
+    ]
+    if overlap == "both" and fewest == 1:  # Only a sentence of one word can score without a shared bigram.
+        needed.append({"constant_score": {"filter": _ONE_WORD, "boost": 0}})
+    enough = {"bool": {"should": needed or [{"match_none": {}}], "minimum_should_match": fewest}}
+    others = [clause for group in words for clause in _any_of(*group)] if overlap == "both" else []
+    return {"filter": filters, "must": [enough], "should": others}
+
+
+def _any_of(field: str, values: list[str], weight: float) -> list[Body]:
+    """A clause that scores this weight for each value, or none."""
+    return [{"match": {field: {"query": " ".join(values), "boost": weight}}}] if values and weight else []
 
 
 def _length_functions(lengths: dict[str, float], overlap: str, weight: float) -> list[Body]:
