@@ -93,7 +93,10 @@ def index(
         bool, typer.Option("--replace", help="Swap the entries with these tags, or else all, for these files.")
     ] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace even if much is skipped, or the language changes.")
+        bool,
+        typer.Option(
+            "--force", help="Replace though much is skipped or the language differs; let old files outrank again."
+        ),
     ] = False,
     translatable_by: Annotated[
         str | None, typer.Option(metavar="ENGINE", help="Keep only the sentences that this engine translates well.")
@@ -155,6 +158,8 @@ def _print_report(report: ImportReport, replace: bool, json: bool) -> None:
         warn(f"skipped {source}:{line}: {reason}")
     if report.skipped > _SKIPS_SHOWN:
         warn(f"and {report.skipped - _SKIPS_SHOWN:,} more; --json lists the first {len(report.examples):,}")
+    if report.outranked:
+        warn("these files were imported before, so later imports and edits still outrank them; --force reverses that")
     if json:
         print_json(report.to_json())
     else:

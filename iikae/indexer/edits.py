@@ -140,7 +140,7 @@ class Editor:
 
     def _next_rank(self) -> int:
         with self._store.contents() as contents:
-            return contents.history().last_rank + 1
+            return contents.history().next_rank
 
     def _stamp(self, event: str) -> tuple[tuple[str, str], ...]:
         when = (event, datetime.now(UTC).strftime("%Y%m%dT%H%M%SZ"))

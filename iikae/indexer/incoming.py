@@ -29,7 +29,7 @@ class ImportReport:
     skipped: int = 0
     examples: list[Skipped] = field(default_factory=list)  # The first thousand of those skipped.
     removed: int = 0  # What a replacement took the place of.
-    repeated: bool = False  # These very entries were imported before, and so they outrank nothing that came since.
+    outranked: bool = False  # These very files were imported before, and what came since still outranks them.
 
     def skip(self, unit: Skipped) -> None:
         self.skipped += 1
@@ -50,6 +50,7 @@ class Incoming:
         self.report = ImportReport()
         self.units = self.distinct = 0
         self.digest = ""  # The same for the same entries, in any order.
+        self.is_export = True  # Whether every entry has a rank of its own.
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115 (see `close`)
         self._sizes: list[int] = []
         self._repeats: Any = None  # For the first unit with each id, how many have it; 0 for the others.
@@ -59,6 +60,7 @@ class Incoming:
         ids = bytearray()
         for batch in batched(self._checked(items, language, sides, tags), BATCH_SIZE):
             ids += bytes.fromhex("".join([entry.id for entry in batch]))
+            self.is_export = self.is_export and all(entry.rank for entry in batch)
             data = marshal.dumps([(each[0], [tuple(pair) for pair in each[1]], *each[2:]) for each in batch])
             try:
                 self._sizes.append(self._file.write(data))
@@ -69,10 +71,10 @@ class Incoming:
             raise CorpusError(f"nothing to import ({self.report.skipped:,} skipped{self.report.first_skip()})")
         self._count(ids)
 
-    def entries(self, last_rank: int) -> Iterator[Entry]:
-        """Each distinct one, with how often it came, ranked after `last_rank`. An export's ranks keep their order."""
+    def entries(self, first_rank: int) -> Iterator[Entry]:
+        """Each distinct one, with how often it came. An export's own ranks keep their order, from `first_rank` on."""
         self._file.seek(0)
-        start = 0
+        start, last_rank = 0, first_rank - 1
         for size in self._sizes:
             batch = marshal.loads(self._file.read(size))
             for fields, copies in zip(batch, self._repeats[start : start + len(batch)].tolist(), strict=True):

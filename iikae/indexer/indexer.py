@@ -10,7 +10,7 @@ from iikae.entries import Entry, Skipped, checked_tags
 from iikae.errors import CorpusError, StoreError, UsageError
 from iikae.indexer.edits import Editor
 from iikae.indexer.incoming import ImportReport, Incoming, Item
-from iikae.indexer.planning import Origin, check_replacement, imports_after, manifest_for
+from iikae.indexer.planning import Origin, check_replacement, manifest_for, ranked
 from iikae.indexer.readers import ReadOptions, read_for_store
 from iikae.indexer.summaries import Found, StoreInfo
 from iikae.language import Language, Lexicon, load_language
@@ -75,7 +75,7 @@ class Indexer:
         progress: Progress | None = None,
         force: bool = False,
     ) -> ImportReport:
-        """As `add`. Files whose very entries were imported before keep that rank, and so undo no correction."""
+        """As `add`. Files that were imported before keep that rank, and so undo no correction, unless forced."""
         paths, tags = [paths] if isinstance(paths, str | os.PathLike) else paths, checked_tags(tags)
         whole = replace and not tags
         manifest = manifest_for(self.store.location, self._stored(), self._named, self._lexicon, Origin(), whole, force)
@@ -177,14 +177,24 @@ class Indexer:
                         check_replacement(incoming, contents.census(tags).entries)
                 if not whole and manifest.languages != stored.languages:
                     self.store.rebuild(manifest, self._workers)
-            imports = imports_after(history, incoming.digest, origin) if read_in else None
-            report.repeated = bool(read_in) and incoming.digest in history.imports
-            entries = incoming.entries(imports[incoming.digest] - 1 if imports else history.last_rank)
+            rank, imports = ranked(history, incoming, origin, force) if read_in else (history.next_rank, None)
+            report.outranked = rank < history.next_rank - 1
+            entries = incoming.entries(rank)
+            if incoming.is_export and stored and not (whole or force):
+                entries = self._as_stored(entries)
             records = _analysable(records_of(entries, manifest, self._workers, progress), report)
             replacing = Selection(tags=tags) if replace else None
             report.added, report.removed = self.store.write(manifest, records, replacing, imports)
         report.present += incoming.units - incoming.distinct - report.added
         return report
+
+    def _as_stored(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        """Those that the store has keep their ranks, so that importing its own export changes nothing."""
+        for batch in batched(entries, BATCH_SIZE):
+            ids = [entry.id for entry in batch]
+            with self.store.read() as snapshot:
+                present = snapshot.with_ids(ids, ())
+            yield from map(present.get, ids, batch)
 
     def _stored(self) -> Manifest | None:
         if not self.store.exists():

@@ -74,13 +74,16 @@ def check_replacement(incoming: Incoming, stored_entries: int) -> None:
         )
 
 
-def imports_after(history: History, digest: str, origin: Origin) -> dict[str, int]:
-    """The imports that a store remembers once these files are in. The same files keep the rank that they had."""
-    if digest in history.imports:
-        return history.imports
-    restored = {known: history.last_rank + rank for known, rank in origin.imports}
-    imports = {**history.imports, **restored, digest: history.last_rank + 1}
-    return dict(sorted(imports.items(), key=lambda pair: pair[1])[-_REMEMBERED_IMPORTS:])
+def ranked(history: History, incoming: Incoming, origin: Origin, force: bool) -> tuple[int, dict[str, int]]:
+    """The rank of an import of files, and the imports that the store then remembers.
+
+    The same files keep the rank that they had, unless they are forced. An export brings its own ranks and imports.
+    """
+    rank = history.next_rank if force else history.imports.get(incoming.digest, history.next_rank)
+    imports = {known: rank - 1 + its_rank for known, its_rank in origin.imports} | history.imports
+    if not incoming.is_export:
+        imports[incoming.digest] = rank
+    return rank, dict(sorted(imports.items(), key=lambda pair: (pair[1], pair[0]))[-_REMEMBERED_IMPORTS:])
 
 
 def _filled(lexicon: Lexicon, origin: Origin) -> Lexicon:

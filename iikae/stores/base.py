@@ -107,6 +107,10 @@ class History(NamedTuple):
     last_rank: int  # No entry has a higher `top_rank`.
     imports: dict[str, int]  # The rank that each import of files was given, by a digest of its entries.
 
+    @property
+    def next_rank(self) -> int:
+        return max([self.last_rank, *self.imports.values()]) + 1
+
 
 class Selection(NamedTuple):
     """The entries that carry all `tags` and, if any ids or texts are given, have one of them (a text, on any side)."""

@@ -45,10 +45,10 @@ class Covering:
     def note_deleted(self, side: int, row: int) -> None:
         self._deleted[side].append(row)
 
-    def commit(self) -> None:
-        """Bring the segments up to date, and commit the transaction."""
+    def commit(self, rewrite: bool) -> None:
+        """Bring the segments up to date, and commit. With `rewrite`, none keeps the word codes of a deleted text."""
         for side, rows in self._deleted.items():
-            self._bury(side, sorted(rows))
+            self._bury(side, sorted(rows), rewrite)
         for side, words in self._uncovered_words.items():
             if words:
                 self._cover(side, self._swallow_small_segments(side, words), _NO_END)
@@ -71,13 +71,13 @@ class Covering:
         found = self._db.execute("SELECT coalesce(max(last_row), 0) + 1 FROM segments WHERE side = ?", (side,))
         return int(found.fetchone()[0])
 
-    def _bury(self, side: int, rows: list[int]) -> None:
+    def _bury(self, side: int, rows: list[int], rewrite: bool) -> None:
         db = self._db
         segments = db.execute("SELECT first_row, last_row, dead FROM segments WHERE side = ?", (side,)).fetchall()
         for first, last, listed in segments:
             if own := rows[bisect_left(rows, first) : bisect_right(rows, last)]:
                 dead = json.loads(listed) + own
-                if len(dead) < min(_MOST_DEAD, (last - first) / 8):
+                if not rewrite and len(dead) < min(_MOST_DEAD, (last - first) / 8):
                     db.execute(
                         "UPDATE segments SET dead = ? WHERE side = ? AND first_row = ?", (str(dead), side, first)
                     )

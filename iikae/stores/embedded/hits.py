@@ -1,11 +1,12 @@
 """The hit log, in a database of its own so that logging never waits for an import."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 
-from iikae.stores.base import Document, HitTable, Tags
+from iikae.stores.base import Document, HitTable, Tags, place_of
 from iikae.stores.embedded.database import Database
 from iikae.stores.embedded.schema import pack_tags, tag_condition
 
@@ -13,6 +14,14 @@ HITS = "hits.sqlite"
 MOST_HITS = 1_000_000  # The oldest then make room.
 
 _PAGE = 1000
+_TABLES = (
+    "TABLE IF NOT EXISTS hits (row INTEGER PRIMARY KEY, time TEXT, tags TEXT, document BLOB)",
+    "INDEX IF NOT EXISTS hits_by_time ON hits (time)",
+    # The texts that each hit shows, so that it can go when one of them is deleted.
+    """TABLE IF NOT EXISTS mentions (hit INTEGER REFERENCES hits ON DELETE CASCADE, place INTEGER,
+                                     PRIMARY KEY (hit, place)) WITHOUT ROWID""",
+    "INDEX IF NOT EXISTS mentions_by_place ON mentions (place)",
+)
 
 
 class EmbeddedHits(HitTable):
@@ -21,19 +30,24 @@ class EmbeddedHits(HitTable):
 
     def write(self, documents: Sequence[Document]) -> None:
         self._corpus.check_exists()
-        rows = [(each["@timestamp"], pack_tags(each.get("tags", ())), _encoded(each)) for each in documents]
-        with self._corpus.errors(), closing(self._connect()) as db, db:
-            db.execute("CREATE TABLE IF NOT EXISTS hits (row INTEGER PRIMARY KEY, time TEXT, tags TEXT, document BLOB)")
-            db.execute("CREATE INDEX IF NOT EXISTS hits_by_time ON hits (time)")
-            db.executemany("INSERT INTO hits VALUES (NULL, ?, ?, ?)", rows)
-            db.execute("DELETE FROM hits WHERE row <= (SELECT max(row) FROM hits) - ?", (MOST_HITS,))
+        with self._transaction() as db:
+            db.execute("BEGIN IMMEDIATE")
+            for table in _TABLES:
+                db.execute(f"CREATE {table}")
+            for document in documents:
+                # A refused input may hold a lone surrogate.
+                data = json.dumps(document, ensure_ascii=False).encode("utf-8", "surrogatepass")
+                values = (document["@timestamp"], pack_tags(document.get("tags", ())), data)
+                row = db.execute("INSERT INTO hits VALUES (NULL, ?, ?, ?)", values).lastrowid
+                db.executemany("INSERT INTO mentions VALUES (?, ?)", [(row, each) for each in _places_in(document)])
+            if (excess := db.execute("SELECT count(*) FROM hits").fetchone()[0] - MOST_HITS) > 0:
+                db.execute("DELETE FROM hits WHERE row IN (SELECT row FROM hits ORDER BY time LIMIT ?)", (excess,))
 
     def read(self, tags: Tags) -> Iterator[Document]:
         tagged, values = tag_condition(tags)
         time, row = "~", 0
-        while self._has_table():
-            # A page at a time, so that a slow reader never holds up the writer.
-            with self._corpus.errors(), closing(self._connect()) as db:
+        while self.exists():
+            with self._transaction() as db:  # A page at a time, so that a slow reader never holds up the writer.
                 page = db.execute(
                     f"SELECT time, row, document FROM hits WHERE (time, row) < (:time, :row){tagged} "
                     f"ORDER BY time DESC, row DESC LIMIT {_PAGE}",
@@ -45,20 +59,37 @@ class EmbeddedHits(HitTable):
             time, row, _ = page[-1]
 
     def close(self) -> None:
-        """Each write has a connection of its own."""
+        """Each call has a connection of its own."""
 
-    def _has_table(self) -> bool:
+    def exists(self) -> bool:
         if not self._path.exists():
             return False
-        with self._corpus.errors(), closing(self._connect()) as db:
-            return db.execute("SELECT 1 FROM sqlite_master WHERE name = 'hits_by_time'").fetchone() is not None
+        with self._transaction() as db:
+            return db.execute("SELECT 1 FROM sqlite_master").fetchone() is not None
 
-    def _connect(self) -> sqlite3.Connection:
-        db = sqlite3.connect(self._path, timeout=10)
-        db.execute("PRAGMA secure_delete = ON")
-        return db
+    def places(self) -> list[int]:
+        """Of every text that some hit shows."""
+        with self._transaction() as db:
+            return [place for (place,) in db.execute("SELECT DISTINCT place FROM mentions")]
+
+    def forget(self, places: Iterable[int], tags: Tags) -> None:
+        """The hits that show those texts and, if there are `tags`, those of the queries that had them all."""
+        tagged, values = tag_condition(tags)
+        with self._transaction() as db:
+            showing = "SELECT hit FROM json_each(?) CROSS JOIN mentions ON place = value"
+            db.execute(f"DELETE FROM hits WHERE row IN ({showing})", (str(list(places)),))
+            if tags:
+                db.execute(f"DELETE FROM hits WHERE 1{tagged}", values)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._corpus.errors(), closing(sqlite3.connect(self._path, timeout=10)) as db, db:
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute("PRAGMA foreign_keys = ON")
+            yield db
 
 
-def _encoded(document: Document) -> bytes:
-    """A refused input may hold a lone surrogate."""
-    return json.dumps(document, ensure_ascii=False).encode("utf-8", "surrogatepass")
+def _places_in(document: Document) -> set[int]:
+    texts = [document["input"], document.get("substitute"), *[match["text"] for match in document.get("matches", ())]]
+    texts += re.findall("“(.+)”", document.get("reason") or "")
+    return {place_of(text, len(text)) for text in texts if text}

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 import sqlite3
 import tempfile
 import threading
@@ -12,20 +11,27 @@ from pathlib import Path
 
 from iikae.errors import StoreError
 from iikae.stores.analysis import records_of
-from iikae.stores.base import EVERYTHING, Contents, HitTable, Progress, Record, Selection, Snapshot, Store, Written
+from iikae.stores.base import (
+    EVERYTHING,
+    Contents,
+    HitTable,
+    Progress,
+    Record,
+    Selection,
+    Snapshot,
+    Store,
+    Tags,
+    Written,
+)
 from iikae.stores.embedded import integrity
 from iikae.stores.embedded.database import Database
+from iikae.stores.embedded.erasure import STAND_IN, erase, stored_places
 from iikae.stores.embedded.format1 import Format1Contents
 from iikae.stores.embedded.hits import EmbeddedHits
 from iikae.stores.embedded.snapshot import EmbeddedSnapshot
 from iikae.stores.embedded.version import Version, read_manifest
 from iikae.stores.embedded.writer import Writer
 from iikae.stores.manifest import FORMAT, Manifest
-
-STAND_IN = "reanalysed"
-
-_WAIT_FOR_READERS_MS = 20_000
-_MANY_REMOVED = 100
 
 _logger = logging.getLogger(__name__)
 
@@ -92,6 +98,8 @@ class EmbeddedStore(Store):
                 writer.reset(manifest)
             elif replacing == EVERYTHING:
                 removed = db.execute("SELECT count(*) FROM entries").fetchone()[0]
+                if (hits := EmbeddedHits(self._database)).exists() and writer.manifest.format == FORMAT:
+                    writer.dropped_places = stored_places(db, writer, hits.places())
                 writer.reset(manifest)
             elif writer.manifest.renewed() != manifest:
                 raise StoreError(f"{self.location} was rebuilt with other settings meanwhile; run the import again")
@@ -108,7 +116,7 @@ class EmbeddedStore(Store):
             return self._rebuild(writer, manifest, workers, progress)
 
     def delete(self, selection: Selection) -> int:
-        with self._writing() as (db, writer):
+        with self._writing(erased_tags=() if selection.ids or selection.texts else selection.tags) as (db, writer):
             self._prepare(db, writer, writer.manifest is not None and writer.manifest.format == FORMAT)
             return writer.remove(selection)
 
@@ -188,7 +196,7 @@ class EmbeddedStore(Store):
             return writer.add(records_of(entries, manifest, workers, progress))
 
     @contextmanager
-    def _writing(self, create: bool = False) -> Iterator[tuple[sqlite3.Connection, Writer]]:
+    def _writing(self, create: bool = False, erased_tags: Tags = ()) -> Iterator[tuple[sqlite3.Connection, Writer]]:
         if not create:
             self._database.check_exists()
         with self._database.errors():
@@ -205,27 +213,11 @@ class EmbeddedStore(Store):
                         self._database.remove(made_folder)
                     raise
                 else:
-                    db.rollback()
-                    self._tidy_up(db, writer, is_new)
+                    if writer.is_reset:
+                        integrity.mark_checked(self._folder)
+                    if not is_new and (writer.removed or writer.is_reset):
+                        erase(db, self._database, writer, erased_tags)
                 finally:
                     db.rollback()
                     with suppress(sqlite3.Error):  # The log is as large as the import; the next writer can retry.
                         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    def _tidy_up(self, db: sqlite3.Connection, writer: Writer, is_new: bool) -> None:
-        """After a commit: take whatever it removed off the disk."""
-        if writer.is_reset:
-            integrity.mark_checked(self._folder)
-        if is_new or not (writer.removed or writer.is_reset):
-            return
-        shutil.rmtree(self._folder / STAND_IN, ignore_errors=True)
-        try:
-            db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
-            if writer.is_reset or writer.removed >= _MANY_REMOVED:
-                db.execute("VACUUM")
-            cause = "a long read is under way" if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] else ""
-        except sqlite3.Error as error:
-            cause = str(error)
-        db.execute("PRAGMA busy_timeout = 0")
-        if cause:
-            _logger.warning("iikae: removed text may stay in the files of %s for now: %s", self.location, cause)

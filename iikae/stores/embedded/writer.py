@@ -18,6 +18,7 @@ from iikae.stores.embedded.covering import Covering
 from iikae.stores.manifest import FORMAT, Manifest
 
 _WAITING_WORDINGS = 100_000  # Inserted in order of their keys, which touches each page once.
+_BULK = 100
 _PLACE_MASK = (1 << PLACE_BITS) - 1
 
 
@@ -27,11 +28,17 @@ class Writer:
         self._db, self._covering = db, Covering(db, folder, has_tables=manifest is not None)
         self.manifest = manifest
         self.removed = 0
+        self.dropped_places: set[int] = set()  # Of the texts that were removed, though they may have come back.
         self.changed = self.is_reset = False
         self._last_rank = 0
         self._kinds: dict[tuple[object, ...], int] = {}
         self._growth: Counter[int] = Counter()  # In entries, for each kind.
         self._wordings: dict[int, list[tuple[int, int, int, int]]] = {}
+
+    @property
+    def is_bulk(self) -> bool:
+        """Whether so much was removed that files are written anew, which is too slow for every single delete."""
+        return self.removed >= _BULK
 
     def reset(self, manifest: Manifest) -> None:
         """Start again with no entries."""
@@ -53,10 +60,10 @@ class Writer:
         for batch in batches:
             new = self._add_entries(batch)
             added += len(new)
-            for side in self._sides():
+            for side in self.sides():
                 uses = [(each, kind, row) for row, kind, record in new for each in record.analyses if each[0] == side]
                 self._add_uses(side, uses)
-        for side in self._sides():
+        for side in self.sides():
             self._flush_wordings(side)
             self._db.execute(schema.KEY_INDEX.format(side=side))
         self.changed |= bool(added)
@@ -93,12 +100,12 @@ class Writer:
         db.execute(
             "UPDATE manifest SET version = ?, last_rank = max(last_rank, ?)", (os.urandom(16).hex(), self._last_rank)
         )
-        self._covering.commit()
+        self._covering.commit(rewrite=self.is_bulk)
 
     def discard(self) -> None:
         self._covering.discard()
 
-    def _sides(self) -> range:
+    def sides(self) -> range:
         return range(len(self.manifest.sides) if self.manifest else 0)
 
     def _add_entries(self, batch: Sequence[Record]) -> list[tuple[int, int, Record]]:
@@ -181,6 +188,7 @@ class Writer:
             own = [(*pair, row) for pair in struct.iter_unpack("<2q", wordings)]
             db.executemany(f"DELETE FROM wordings_{side} WHERE key = ? AND place = ? AND sentence = ?", own)
             self._covering.note_deleted(side, row)
+            self.dropped_places.add(place_of(text, len(text)))
 
     def _selected(self, selection: Selection) -> list[int]:
         ids, texts, tags = selection
@@ -194,7 +202,7 @@ class Writer:
                 {"place": place_of(text, len(text)), "text": text.encode("utf-8", "surrogatepass")},
             )
             for text in texts
-            for side in self._sides()
+            for side in self.sides()
         ]
         found = (self._db.execute(f"SELECT entries.row FROM {query}{tagged}", own | values) for query, own in queries)
         return sorted({row for rows in found for (row,) in rows})
