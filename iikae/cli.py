@@ -30,6 +30,7 @@ COMMANDS = {
     "find": "store",
     "export": "store",
     "copy": "store",
+    "correct": "store",
     "delete": "store",
     "reindex": "index",
     "serve": "serve",

@@ -2,22 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, TypeVar
 
-import numba
 import numpy as np
 from numba.extending import register_jitable
 
+from iikae.compiling import compiled
+
 Array = Any  # NumPy's own types say nothing useful about single elements.
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def compiled(function: Function) -> Function:
-    """Compiled on first use and kept on disk. It releases the GIL, so threads use every core."""
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-    except RuntimeError:  # Nowhere to keep it, as in a read-only container.
-        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
 
 
 def inlined(function: Function) -> Function:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from iikae.compiling import compiled
 from iikae.smt.alignment import Links
-from iikae.smt.arrays import Array, Ragged, compiled, find, inlined, offsets
+from iikae.smt.arrays import Array, Ragged, find, inlined, offsets
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 ORIENTATIONS = 3

@@ -4,7 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from iikae.smt.arrays import Array, compiled, inlined, offsets, run_starts
+from iikae.compiling import compiled
+from iikae.smt.arrays import Array, inlined, offsets, run_starts
 
 
 class IGTree(NamedTuple):

@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from iikae.smt.arrays import Array, Ragged, compiled, find, inlined, mix
+from iikae.compiling import compiled
+from iikae.smt.arrays import Array, Ragged, find, inlined, mix
 
 RESERVED = ("<unk>", "<s>", "</s>")  # The first words of every target vocabulary.
 UNKNOWN, BEGIN, END = range(3)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iikae.smt.arrays import Array, Ragged, compiled, offsets
+from iikae.compiling import compiled
+from iikae.smt.arrays import Array, Ragged, offsets
 from iikae.smt.decoder import Beam, decode, in_threads
 from iikae.smt.language_model import LanguageModel
 from iikae.smt.options import UNKNOWN_WORDS, Options

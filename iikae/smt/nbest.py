@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from iikae.smt.arrays import Array, compiled, mix
+from iikae.compiling import compiled
+from iikae.smt.arrays import Array, mix
 from iikae.smt.extraction import ORIENTATIONS
 from iikae.smt.heap import drop_top, push
 from iikae.smt.language_model import BEGIN, END, LanguageModel, advance

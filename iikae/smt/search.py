@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from iikae.smt.arrays import Array, compiled, inlined, mix
+from iikae.compiling import compiled
+from iikae.smt.arrays import Array, inlined, mix
 from iikae.smt.extraction import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
 from iikae.smt.heap import drop_top, push, replace_top
 from iikae.smt.language_model import BEGIN, END, LanguageModel, advance

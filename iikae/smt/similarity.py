@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from iikae.compiling import compiled
 from iikae.retriever.similarity import cosine, dice, meteor, ratio
-from iikae.smt.arrays import Array, Ragged, compiled, find, inlined, offsets, run_starts, span_keys
+from iikae.smt.arrays import Array, Ragged, find, inlined, offsets, run_starts, span_keys
 from iikae.smt.features import POOLINGS, Feature
 from iikae.smt.options import Candidates, Spans
 
