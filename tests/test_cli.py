@@ -36,7 +36,7 @@ def local(run, pairs, tmp_path):
 def test_the_main_path_and_its_json_keys(run, pairs, store):
     assert run("index", pairs, "--store", store).stdout == "3 added, 0 already there, 0 skipped\n"
     [info] = json_lines(run("info", "--store", store, "--json"))
-    assert (info["sentences"], info["language"], info["format"]) == (3, "ja", 1)
+    assert (info["sentences"], info["language"], info["format"]) == (3, "ja", 2)
     assert "sudachi" in info["dictionary"].lower()
     lines = "えーと、出口はどこですか\n\n魚は食べられません\n"
     found, blank, refused = json_lines(run("retrieve", "--input", "-", "--store", store, "--json", input=lines))

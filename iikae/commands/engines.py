@@ -25,6 +25,9 @@ ToOption = Annotated[
 FromOption = Annotated[
     str | None, typer.Option("--lang", metavar="LANG", help="The source language. Default: the store's.")
 ]
+EngineFirstOption = Annotated[
+    bool, typer.Option("--engine-first", help="Ask the store only about the inputs that the engine finds hard.")
+]
 TimeoutOption = Annotated[
     float, typer.Option(metavar="SECONDS", help="For one request, or one run of a command.", rich_help_panel=_ENGINE)
 ]
@@ -50,7 +53,12 @@ HardPatternOption = Annotated[
 ]
 HardLongerOption = Annotated[
     int | None,
-    typer.Option(metavar="N", min=0, help="An input of more than N characters; 0 means all.", rich_help_panel=_HARD),
+    typer.Option(
+        metavar="N",
+        min=0,
+        help="Where the engine goes first, an input of more than N characters.",
+        rich_help_panel=_HARD,
+    ),
 ]
 HardMarksOption = Annotated[
     bool, typer.Option(help="A translation with a word marked *, @ or #, as by Apertium.", rich_help_panel=_HARD)

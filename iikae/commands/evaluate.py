@@ -18,9 +18,10 @@ from iikae.errors import CorpusError, UsageError
 from iikae.evaluation.acceptance import acceptance_report, judge_pairs
 from iikae.evaluation.grid import grid_report
 from iikae.evaluation.inputs import Inputs, read_inputs
-from iikae.evaluation.judgements import COLUMNS, Judgements, check_new_table, read_pairs, write_table, write_unjudged
+from iikae.evaluation.judgements import COLUMNS, Judgements, read_pairs, write_unjudged
 from iikae.evaluation.report import Report
 from iikae.evaluation.retrieval import retrieval_report
+from iikae.evaluation.sheets import check_new_table, write_table
 from iikae.indexer.readers import ReadOptions
 from iikae.language import Language
 from iikae.retriever import Retriever, Settings

@@ -5,37 +5,35 @@ from typing import Annotated
 
 import typer
 
-from iikae.commands.common import EncodingOption, StoreOption, TagOption
+from iikae.commands import common, engines
+from iikae.commands.groups import with_options
 from iikae.commands.output import progress, warn
 from iikae.commands.reporting import HtmlOption, ReportJsonOption, show_report
-from iikae.commands.translate import (
-    BatchSizeOption,
-    EngineOption,
-    ExamplesOption,
-    HardBelowOption,
-    HardLongerOption,
-    HardMarksOption,
-    HardPatternOption,
-    ModelOption,
-    TimeoutOption,
-    ToOption,
-)
-from iikae.errors import UsageError
+from iikae.entries import Entry
+from iikae.evaluation.sheets import check_new_table, write_table
+from iikae.indexer.readers import ReadOptions, read_corpus
+from iikae.stores import open_store
+from iikae.translator import Hardness, open_engine
 
 _JUDGING = "Judging a sample of the hard inputs"
 
 
+@with_options(options=engines.engine_options, hardness=engines.hardness)
 def pre_editing(
+    options: engines.EngineOptionsFor,
+    hardness: Hardness,
     inputs: Annotated[
         str, typer.Argument(metavar="INPUTS", help="Sentences, with or without references, in any corpus format.")
     ],
-    engine: EngineOption,
-    store: StoreOption,
-    to: ToOption = None,
+    engine: engines.EngineOption,
+    store: common.StoreOption,
+    to: engines.ToOption = None,
+    lang: engines.FromOption = None,
+    engine_first: engines.EngineFirstOption = False,
     preset: Annotated[
         list[str] | None, typer.Option(metavar="safe|paper", help="A preset to try; repeatable. Default: both.")
     ] = None,
-    tag: TagOption = None,
+    tag: common.TagOption = None,
     sample: Annotated[int, typer.Option(min=1, help="The size of the sample.", rich_help_panel=_JUDGING)] = 200,
     to_judge: Annotated[
         Path | None,
@@ -47,46 +45,37 @@ def pre_editing(
     ] = None,
     as_json: ReportJsonOption = False,
     html: HtmlOption = None,
-    encoding: EncodingOption = None,
-    timeout: TimeoutOption = 60.0,
-    batch_size: BatchSizeOption = None,
-    model: ModelOption = None,
-    examples: ExamplesOption = 0,
-    hard_below: HardBelowOption = None,
-    hard_pattern: HardPatternOption = None,
-    hard_longer_than: HardLongerOption = None,
-    hard_marks: HardMarksOption = True,
+    encoding: common.EncodingOption = None,
 ) -> None:
-    """Translate with and without pre-editing, and compare (Shimohata et al., Table 2)."""
-    from importlib import import_module
+    """Translate with and without pre-editing, and report each route's share and gain."""
+    from iikae.evaluation.pre_editing import read_judgements, run_experiment  # It needs the extra `evaluate`.
 
-    from iikae.entries import Entry
-    from iikae.evaluation.pre_editing import read_judgements, run_experiment, write_sheet
-    from iikae.indexer.readers import ReadOptions, read_corpus
-    from iikae.stores import open_store
-    from iikae.translator import EngineOptions, Hardness, open_engine
-
-    if to_judge and (to_judge.exists() or to_judge.suffix.lower() != ".csv" or not to_judge.parent.is_dir()):
-        raise UsageError(f"--to-judge names a new .csv file in an existing folder, which {to_judge} is not")
-    hardness = Hardness(hard_below, hard_pattern, hard_longer_than, hard_marks)
+    if to_judge:
+        check_new_table(to_judge)
     verdicts = read_judgements(judgements) if judgements else None
     with open_store(store) as corpus:
-        with corpus.read() as snapshot:
-            language = snapshot.manifest.language
+        with corpus.read(lang) as snapshot:
+            language = snapshot.language.code
         items = list(read_corpus([inputs], language, ReadOptions(encoding=encoding)))
         entries = [item for item in items if isinstance(item, Entry)]
         if len(entries) < len(items):
             warn(f"skipped {len(items) - len(entries):,} rows of {inputs} that hold no sentence")
-        if any(entry.translations for entry in entries):
-            import_module("iikae.evaluation.mt_metrics")  # A missing extra should fail before the long part.
-        options = EngineOptions(timeout, batch_size, model, examples, corpus)
-        with open_engine(engine, options) as opened, progress("Translating", len(entries)) as advance:
+        with open_engine(engine, options(corpus)) as opened, progress("Translating", len(entries)) as advance:
             presets = preset or ("safe", "paper")
             experiment = run_experiment(
-                entries, opened, corpus, presets, to=to, tags=tag or (), hardness=hardness, progress=advance
+                entries,
+                opened,
+                corpus,
+                presets,
+                to=to,
+                lang=lang,
+                engine_first=engine_first,
+                tags=tag or (),
+                hardness=hardness,
+                progress=advance,
             )
     if to_judge and (rows := [row for row in experiment.to_judge(sample) if row[:2] not in (verdicts or ())]):
-        write_sheet(rows, to_judge)
+        write_table(to_judge, ("input", "translation", "reference", "proper"), [(*row, "") for row in rows])
         warn(f"wrote {len(rows):,} translations to {to_judge}; put yes or no under `proper`, then add --judgements")
         verdicts = None
     show_report(experiment.report(verdicts, sample), as_json, html)

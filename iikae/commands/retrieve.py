@@ -117,4 +117,4 @@ def _print_queries(retriever: Retriever, texts: Iterable[str], top: int) -> None
     settings, tags = retriever.settings, retriever.tags
     search = None if settings.search == "same" else search_for(settings, tags)
     for text in texts:
-        print_line(retriever.store.explain(retriever.language.analyze(text), search, tags, top))
+        print_line(retriever.store.explain(retriever.language.analyze(text), search, tags, top, retriever.lang))

@@ -1,15 +1,14 @@
 """Files of sentence pairs that someone has labelled, or is yet to."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from iikae.errors import CorpusError, UsageError
+from iikae.errors import CorpusError
 from iikae.evaluation.report import Estimate, proportion
+from iikae.evaluation.sheets import write_table
 from iikae.indexer.readers import read_table
-from iikae.indexer.readers.delimited import as_sheet_text
 
 COLUMNS = ("input", "candidate", "substitutable")
 Pair = tuple[str, str]
@@ -19,7 +18,6 @@ _LABELS = {
     **dict.fromkeys(("no", "n", "false", "0", "0.0", "×", "✕", "いいえ"), False),
     "": None,
 }
-_SEPARATORS = {".tsv": "\t", ".csv": ","}
 
 
 class LabelledPair(NamedTuple):
@@ -30,15 +28,20 @@ class LabelledPair(NamedTuple):
     line: int = 0
 
 
+def verdict_of(label: str, place: str) -> bool | None:
+    folded = normalize("NFKC", label).strip().casefold()
+    if folded not in _LABELS:
+        raise CorpusError(f"{place} must be yes, no or empty, not {label[:40]!r}")
+    return _LABELS[folded]
+
+
 def read_pairs(path: str, encoding: str | None = None) -> Iterator[LabelledPair]:
     for line, cells in read_table(path, COLUMNS, ("kind",), encoding):
         input, candidate, label = (cells[column] for column in COLUMNS)
-        folded = normalize("NFKC", label).casefold()
-        if folded not in _LABELS:
-            raise CorpusError(f"{path}:{line}: substitutable must be yes, no or empty, not {label[:40]!r}")
+        verdict = verdict_of(label, f"{path}:{line}: substitutable")
         if not (input and candidate):
             raise CorpusError(f"{path}:{line}: the {'candidate' if input else 'input'} is empty")
-        yield LabelledPair(input, candidate, _LABELS[folded], cells.get("kind", ""), line)
+        yield LabelledPair(input, candidate, verdict, cells.get("kind", ""), line)
 
 
 class Judgements:
@@ -77,32 +80,6 @@ class Judgements:
 def _key(input: str, candidate: str) -> Pair:
     """Editors and spreadsheets change white space and Unicode forms on their own."""
     return " ".join(normalize("NFC", input).split()), " ".join(normalize("NFC", candidate).split())
-
-
-def check_new_table(path: Path) -> None:
-    if path.suffix.lower() not in _SEPARATORS:
-        raise UsageError(f"the name of a table to write must end in .tsv or .csv, not {path.name}")
-    if path.exists():
-        raise UsageError(f"{path} exists and may hold labels; name a new file")
-    if not path.parent.is_dir():
-        raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
-
-
-def write_table(path: Path, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """A new file that a spreadsheet opens as UTF-8, with every cell as text."""
-    check_new_table(path)
-    try:
-        with path.open("x", encoding="utf-8-sig", errors="replace", newline="") as file:
-            separator = _SEPARATORS[path.suffix.lower()]
-            file.writelines(separator.join(map(_cell, row)) + "\r\n" for row in (headers, *rows))
-    except OSError as error:
-        raise CorpusError(f"cannot write {path}: {error.strerror}") from error
-
-
-def _cell(text: str) -> str:
-    """Quoted wherever a spreadsheet might split it, and nowhere else: needless quotes in a TSV are read as text."""
-    text = as_sheet_text(text)
-    return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\r\n]', text) else text
 
 
 def write_unjudged(path: Path, judgements: Judgements) -> None:

@@ -1,26 +1,30 @@
-"""Table 2 of Shimohata et al.: what pre-editing gains on the inputs that are hard to translate."""
+"""What pre-editing gains: by route, and on the inputs that are hard to translate (Shimohata et al., Table 2)."""
 
-import csv
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import islice
+from typing import get_args
 
 from iikae.entries import Entry, text_id
 from iikae.errors import CorpusError, UsageError
+from iikae.evaluation.judgements import verdict_of
+from iikae.evaluation.mt_metrics import Quality, Scorer, changes, gain
 from iikae.evaluation.report import Cell, Plot, Report, Table, proportion
 from iikae.indexer.readers import read_table
-from iikae.indexer.readers.delimited import as_sheet_text
+from iikae.language import load_language
+from iikae.language.codes import is_spaced
 from iikae.parallel import batched
 from iikae.stores import Store
 from iikae.translator import Engine, Hardness, Output, PreEditor, Task, Translated
+from iikae.translator.results import Route, assembled
 from iikae.translator.targets import translations_into
 
-if TYPE_CHECKING:
-    from iikae.evaluation.mt_metrics import Quality
-
 ORIGINAL = "none"
+BY_SENTENCE = "none, by sentence"  # Cutting alone helps some engines, and is no gain of the store's.
 SAMPLE_SIZE = 200
+JUDGED_COLUMNS = ("input", "translation", "proper")
 
 Judgements = Mapping[tuple[str, str], bool]  # Whether a translation of an input is proper.
 
@@ -30,7 +34,6 @@ _SUBSETS = {
     "hard": "hard ones",
     "answered": "hard ones that get a translation with or without pre-editing",
 }
-_ANSWERS = {"yes": True, "y": True, "1": True, "true": True, "no": False, "n": False, "0": False, "false": False}
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,6 @@ class Experiment:
     """The same inputs, translated without pre-editing and under each preset."""
 
     results: dict[str, list[Translated]]
-    usable: dict[str, list[bool]]  # Whether each result has a translation that would not itself count as hard.
     references: list[str | None]
     target: str | None
     settings: dict[str, str | int | float | None]
@@ -60,7 +62,7 @@ class Experiment:
         ]
 
     def report(self, judgements: Judgements | None = None, size: int = SAMPLE_SIZE) -> Report:
-        tables, settings = [self._coverage()], dict(self.settings)
+        tables, settings = [self._coverage(), self._routes()], dict(self.settings)
         if judgements is not None:
             tables.append(self._proper(judgements, size))
         referenced = [at for at, reference in enumerate(self.references) if reference]
@@ -69,8 +71,6 @@ class Experiment:
         answered = [at for at in hard if any(results[at].translation for results in self.results.values())]
         for name, rows in (("all", referenced), ("hard", hard), ("answered", answered if answered != hard else [])):
             if rows:
-                from iikae.evaluation.mt_metrics import Scorer
-
                 scorer = Scorer([self.references[at] or "" for at in rows], self.target)
                 scores = {own: scorer.score([got[at].translation for at in rows]) for own, got in self.results.items()}
                 settings |= scorer.signatures
@@ -88,7 +88,7 @@ class Experiment:
                 sum(results[at].substitute is not None for at in hard),
                 sum(results[at].route != "direct" for at in hard),
                 sum(results[at].translation is not None for at in hard),
-                proportion(sum(self.usable[name][at] for at in hard), len(hard)),
+                proportion(sum(_is_usable(results[at]) for at in hard), len(hard)),
             ]
             for name, results in self.results.items()
         ]
@@ -100,6 +100,30 @@ class Experiment:
             rows,
             f"The engine failed on {failed:,} inputs, which do not count as hard." if failed else "",
         )
+
+    def _routes(self) -> Table:
+        rows: list[list[Cell]] = []
+        for name in [name for name in self.results if name not in (ORIGINAL, BY_SENTENCE)]:
+            results = self.results[name]
+            pieces = [part.route for result in results for part in result.parts or [result]]
+            for route in get_args(Route):
+                if taken := [at for at, result in enumerate(results) if result.route == route]:
+                    shares = proportion(len(taken), len(results)), proportion(pieces.count(route), len(pieces))
+                    flawed = [sum(bool(self.results[each][at].flaws) for at in taken) for each in (ORIGINAL, name)]
+                    rows.append([name, route, *shares, *flawed, *self._bleus(name, taken)])
+        headers = ["pre-editing", "route", "inputs", "pieces", "flawed before", "flawed after"]
+        headers += ["BLEU before", "BLEU by sentence", "BLEU after", "BLEU gain"]
+        return Table("routes", "Each route's share and gain", headers, rows, "Before is the engine alone.")
+
+    def _bleus(self, name: str, rows: list[int]) -> list[Cell]:
+        if not (rows := [at for at in rows if self.references[at]]):
+            return [None] * 4
+        scorer = Scorer([self.references[at] or "" for at in rows], self.target, resamples=1)
+        before, by_sentence, after = (
+            round(scorer.score([self.results[each][at].translation for at in rows]).bleu.value, 2)
+            for each in (ORIGINAL, BY_SENTENCE, name)
+        )
+        return [before, by_sentence, after, round(after - before, 2)]
 
     def _proper(self, judgements: Judgements, size: int) -> Table:
         if unjudged := [row for row in self.to_judge(size) if row[:2] not in judgements]:
@@ -129,15 +153,24 @@ class Experiment:
             plot=Plot(["pre-editing"], ["proper"], "proper translations"),
         )
 
-    def _changes(self, rows: list[int], scores: Mapping[str, "Quality"]) -> Table:
+    def _changes(self, rows: list[int], scores: Mapping[str, Quality]) -> Table:
         listed: list[list[Cell]] = []
-        for name, quality in scores.items():
+        for name, quality in ((name, own) for name, own in scores.items() if name != BY_SENTENCE):
             pairs = zip(rows, scores[ORIGINAL].sentence_chrf, quality.sentence_chrf, strict=True)
             moves = sorted(((new - old, at) for at, old, new in pairs), reverse=True)
             best = [move for move in moves[:_CHANGES_SHOWN] if move[0] > 0]
             for change, at in best + [move for move in moves[-_CHANGES_SHOWN:] if move[0] < 0]:
                 result = self.results[name][at]
-                listed.append([name, change, result.input, result.source, result.original.text, result.translation])
+                listed.append(
+                    [
+                        name,
+                        change,
+                        result.input,
+                        result.source,
+                        self.results[ORIGINAL][at].translation,
+                        result.translation,
+                    ]
+                )
         headers = ["pre-editing", "chrF change", "input", "substitute", "before", "after"]
         return Table("changes", "The sentences that gained and lost most", headers, listed)
 
@@ -149,7 +182,9 @@ def run_experiment(
     presets: Sequence[str] = ("safe", "paper"),
     *,
     to: str | None = None,
+    lang: str | None = None,
     tags: Iterable[str] = (),
+    engine_first: bool = False,
     hardness: Hardness | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Experiment:
@@ -157,21 +192,18 @@ def run_experiment(
     if not entries:
         raise UsageError("there are no inputs")
     shared, tags = _Remembering(engine), tuple(tags)
-    editors = {ORIGINAL: PreEditor(shared, store, to=to, tags=tags, hardness=hardness, pre_edit=False)}
-    editors |= {name: PreEditor(shared, store, name, to=to, tags=tags, hardness=hardness) for name in presets}
+    editor_for = partial(PreEditor, shared, store, to=to, lang=lang, tags=tags, hardness=hardness)
+    editors = {ORIGINAL: editor_for(pre_edit=False)}
+    editors |= {name: editor_for(name, engine_first=engine_first) for name in presets}
     results: dict[str, list[Translated]] = {name: [] for name in editors}
+    results[BY_SENTENCE] = []
     for batch in batched((entry.text for entry in entries), engine.batch_size):
         for name, editor in editors.items():
             results[name] += editor.translate_batch(batch)
+        results[BY_SENTENCE] += _by_sentence(editors[ORIGINAL], batch)
         if progress:
             progress(len(batch))
     task, rules = editors[ORIGINAL].task, editors[ORIGINAL].hardness
-
-    def usable(result: Translated) -> bool:
-        if result.route == "substitute":
-            return not rules.why(result.source, shared.outputs[result.source], task, engine.hard_below)
-        return result.route == "stored"
-
     settings: dict[str, str | int | float | None] = {
         "engine": engine.name,
         "store": store.location,
@@ -189,35 +221,32 @@ def run_experiment(
         )
         for entry in entries
     ]
-    usables = {name: list(map(usable, own)) for name, own in results.items()}
-    return Experiment(results, usables, references, task.target, settings)
+    return Experiment(results, references, task.target, settings)
 
 
 def read_judgements(paths: Iterable[str | os.PathLike[str]]) -> Judgements:
-    judgements = {}
-    for path in paths:
-        for line, cells in read_table(path, ["input", "translation", "proper"]):
-            if answer := cells["proper"].strip().lower():
-                if answer not in _ANSWERS:
-                    raise CorpusError(f"{path}:{line}: `proper` must be yes or no, not {answer[:20]!r}")
-                judgements[cells["input"], cells["translation"]] = _ANSWERS[answer]
-    return judgements
+    rows = ((f"{path}:{line}", cells) for path in paths for line, cells in read_table(path, JUDGED_COLUMNS))
+    verdicts = ((cells, verdict_of(cells["proper"], f"{place}: proper")) for place, cells in rows)
+    return {(cells["input"], cells["translation"]): verdict for cells, verdict in verdicts if verdict is not None}
 
 
-def write_sheet(rows: Iterable[tuple[str, str, str]], path: str | os.PathLike[str]) -> None:
-    """Never over another file, which may hold somebody's judgements."""
-    try:
-        with open(path, "x", encoding="utf-8-sig", newline="") as file:
-            sheet = csv.writer(file, quoting=csv.QUOTE_ALL)
-            sheet.writerow(["input", "translation", "reference", "proper"])
-            sheet.writerows([*map(as_sheet_text, row), ""] for row in rows)
-    except OSError as error:
-        raise CorpusError(f"cannot write {path}: {error.strerror}") from error
+def _by_sentence(alone: PreEditor, texts: Sequence[str]) -> list[Translated]:
+    language, target = load_language(alone.task.source or "und"), alone.task.target
+    cuts = [[piece.strip() for piece in language.split(text) if piece.strip()] or [text] for text in texts]
+    parts = iter(alone.translate_batch([piece for cut in cuts for piece in cut]))
+    joiner = " " if not target or is_spaced(target) else ""
+    return [
+        assembled(text, list(islice(parts, len(cut))), [language.joiner] * len(cut), joiner)
+        for text, cut in zip(texts, cuts, strict=True)
+    ]
 
 
-def _quality(name: str, size: int, scores: Mapping[str, "Quality"]) -> Table:
-    from iikae.evaluation.mt_metrics import changes, gain
+def _is_usable(result: Translated) -> bool:
+    """Where the engine goes first, an input stays `hard` even if another route mends it."""
+    return result.translation is not None and not result.flaws and (not result.hard or result.route != "direct")
 
+
+def _quality(name: str, size: int, scores: Mapping[str, Quality]) -> Table:
     base, rows = scores[ORIGINAL], list[list[Cell]]()
     for preset, own in scores.items():
         compared: list[Cell] = [None] * 6
@@ -240,12 +269,15 @@ class _Remembering(Engine):
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self.name, self.batch_size, self.hard_below = engine.name, engine.batch_size, engine.hard_below
-        self.outputs: dict[str, Output] = {}
+        self.uses_context = engine.uses_context
+        self._outputs: dict[tuple[str, str], Output] = {}
 
-    def translate(self, texts: Sequence[str], task: Task) -> list[Output]:
-        if new := [text for text in texts if text not in self.outputs]:
-            self.outputs.update(zip(new, self._engine.translate(new, task), strict=True))
-        return [self.outputs[text] for text in texts]
+    def translate(self, texts: Sequence[str], task: Task, contexts: Sequence[str] | None = None) -> list[Output]:
+        keys = list(zip(texts, contexts or texts, strict=True))
+        new = [key for key in keys if key not in self._outputs]
+        outputs = self._engine.ask([text for text, _ in new], task, [context for _, context in new])
+        self._outputs.update(zip(new, outputs, strict=True))
+        return [self._outputs[key] for key in keys]
 
     def source_language(self) -> str | None:
         return self._engine.source_language()

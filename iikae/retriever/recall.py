@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from iikae.entries import unknown_tags
 from iikae.language import Sentence
 from iikae.retriever.rerank import Scored, rank, search_for, top_matches
 from iikae.retriever.results import ACCEPTED
@@ -29,7 +30,7 @@ class Finder:
         """Why nothing can be found, if the filter leaves no entry."""
         if not self.tags or self.snapshot.has_tags(self.tags):
             return ""
-        return f"no entry has the tag{'s' * (len(self.tags) > 1)} {' and '.join(self.tags)}"
+        return unknown_tags(self.tags)
 
     def substitutes(self, sentences: Sequence[Sentence]) -> list[Iterator[Candidate]]:
         """The stored texts that may stand in for each, best first, judged only as far as they are asked for."""

@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 
 from iikae.entries import Entry, Translation
 from iikae.language import Language, content_terms
+from iikae.preference import Preference, prefer
 from iikae.retriever.diff import Change, text_diff, word_diff
 
 ACCEPTED = "accepted"
 NO_MATCH = "no match"
 INVALID = "invalid"
+
+_MOST_TAGS = 100  # Listed for a match, so that a reply does not grow with a sentence's tags.
 
 
 def shown_score(score: float, digits: int = 4) -> float:
@@ -97,7 +100,16 @@ class Match(Comparison):
 
     @property
     def translations(self) -> list[Translation]:
-        return list({translation: None for _, entry in self.entries for translation in entry.translations})
+        """Language by language, each one's preferred translation first."""
+        stored = list({translation: None for _, entry in self.entries for translation in entry.translations})
+        languages = dict.fromkeys([language for _, language in stored])
+        if len(languages) == len(stored):
+            return stored
+        return [Translation(rival.text, each) for each in languages for rival in self.preference(each).rivals]
+
+    def preference(self, target: str | None, context: str | None = None) -> Preference:
+        """Which translation into that language to use, and why. The context defaults to the query's."""
+        return prefer([entry for _, entry in self.entries], target, self.context if context is None else context)
 
     @property
     def metadata(self) -> dict[str, list[str]]:
@@ -109,11 +121,14 @@ class Match(Comparison):
             tags.update(entry.tags)
             sources.add(entry.source)
         sources.discard("")
-        return {"ids": ids, "tags": sorted(tags), "sources": sorted(sources)}
+        return {"ids": ids, "tags": sorted(tags)[:_MOST_TAGS], "sources": sorted(sources)}
 
     def to_json(self, with_text_diff: bool = False) -> dict[str, Any]:
         fields = self._add_verdict({"id": self.id, "text": self.candidate}, with_text_diff)
-        fields["translations"] = [{"text": text, "language": language} for text, language in self.translations]
+        translations = self.translations
+        fields["translations"] = [{"text": text, "language": language} for text, language in translations]
+        languages = dict.fromkeys([language for _, language in translations])
+        fields["preferred"] = [{"language": each, **self.preference(each).to_json()} for each in languages]
         fields["metadata"] = self.metadata
         return fields
 

@@ -1,70 +1,42 @@
-"""Translate a sentence and, if it is hard, a stored sentence that says the same."""
+"""The front door for translation: the store answers what it can, and an engine the rest."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from dataclasses import replace
+from time import perf_counter
+from typing import Self
 
 from iikae.entries import checked_tags
 from iikae.errors import SentenceError, UsageError
-from iikae.language.base import MAX_SENTENCE_LENGTH, check_characters
+from iikae.language.base import check_text
+from iikae.language.codes import is_spaced
 from iikae.parallel import batched
-from iikae.retriever import Result, Retriever
-from iikae.retriever.settings import Settings
+from iikae.retriever import Retriever, Settings
 from iikae.stores import StoreLike, open_store
-from iikae.translator.engine import Engine, Output
+from iikae.stores.hits import HitLog, open_hit_log
+from iikae.translator.asking import Asker
+from iikae.translator.awaiting import in_thread
 from iikae.translator.hardness import Hardness
+from iikae.translator.hits import translation_hit
+from iikae.translator.memory import Memory
+from iikae.translator.results import Translated
+from iikae.translator.routes import Router
 from iikae.translator.specs import EngineLike, open_engine
-from iikae.translator.targets import task_for, translations_into
+from iikae.translator.targets import task_for
 
-if TYPE_CHECKING:
-    from iikae.stores.server.hits import HitLog
-
-Route = Literal["direct", "substitute", "stored"]
-
-_TWINS_LISTED = 5
-
-
-@dataclass(frozen=True, slots=True)
-class Translated:
-    input: str
-    source: str  # The text that `translation` translates: the input, or its substitute.
-    translation: str | None
-    hard: bool
-    confidence: float | None
-    reason: str
-    original: Output  # What the engine made of the input itself.
-    route: Route = "direct"  # The engine on the input, the engine on the substitute, or the substitute's stored one.
-    substitute: str | None = None  # The one that was found, whether or not it was used.
-
-    @property
-    def failed(self) -> bool:
-        """Whether a fault of the engine, such as a time-out, left this sentence without a translation."""
-        return self.translation is None and self.original.failed
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "input": self.input,
-            "source": self.source,
-            "translation": self.translation,
-            "hard": self.hard,
-            "confidence": self.confidence,
-            "reason": self.reason,
-            "route": self.route,
-            "substitute": self.substitute,
-            "original_translation": self.original.text,
-            "failed": self.failed,
-        }
+_BATCH_SIZE = 500  # With no engine.
 
 
 class PreEditor:
-    """An engine with pre-editing in front of it, or the engine alone if there is no store.
+    """A store in front of an engine. Either may be left out.
 
-    Safe to share between threads, and cheap to make from an Engine and a Store object.
+    With `engine_first`, and under a preset whose substitutes may be wrong, the store is asked only about the inputs
+    that turn out hard. Safe to share between threads, and cheap to make from an Engine and a Store object.
     """
 
     def __init__(
         self,
-        engine: EngineLike,
+        engine: EngineLike | None = None,
         store: StoreLike | None = None,
         preset: str | Settings = "safe",
         *,
@@ -73,47 +45,56 @@ class PreEditor:
         tags: Iterable[str] = (),
         hardness: Hardness | None = None,
         pre_edit: bool = True,
-        log_hits: "bool | HitLog" = False,
+        engine_first: bool = False,
+        log_hits: bool | HitLog = False,
     ) -> None:
-        self.engine: Engine = open_engine(engine)
-        self.hardness = hardness or Hardness()
-        self.settings = Settings.of(preset)
-        self._store = None if store is None else open_store(store)
-        self._opened = [made for made, given in ((self.engine, engine), (self._store, store)) if made is not given]
-        self._retriever: Retriever | None = None
+        if engine is None and (store is None or not pre_edit):
+            raise UsageError("give an engine, or a store to translate from")
+        self.engine = None if engine is None else open_engine(engine)
+        self.hardness, self.settings = hardness or Hardness(), Settings.of(preset)
+        self.store = None if store is None else open_store(store)
+        self._opened = [made for made, given in ((self.engine, engine), (self.store, store)) if made is not given]
+        self._engine_first = self.engine is not None and (engine_first or self.settings.filter != "meaning")
         tags, stored_targets = checked_tags(tags), []
-        if self._store is not None:
-            with self._store.read() as snapshot:
-                lang, stored_targets = lang or snapshot.manifest.language, snapshot.target_languages()
-            if pre_edit:
-                self._retriever = Retriever(self._store, self.settings, tags=tags, log_hits=log_hits)
+        if self.store is not None and (pre_edit or not (lang and to)):
+            with self.store.read(lang if pre_edit else None) as snapshot:
+                lang, stored_targets = lang or snapshot.sides[snapshot.side], snapshot.target_languages(tags)
         self.task = task_for(self.engine, lang, to, tags, stored_targets)
+        self.retriever = Retriever(self.store, self.settings, tags, lang) if self.store and pre_edit else None
+        self._memory = self.retriever and Memory(self.retriever, self.task)
+        self._log = (self.store and open_hit_log(self.store)) if log_hits is True else log_hits or None
+        self._opened += [self._log] if log_hits is True else []
 
-    def translate(self, text: str) -> Translated:
-        return self.translate_batch([text])[0]
+    def translate(self, text: str, context: str = "") -> Translated:
+        """Raises EngineError if the engine is down and the store cannot answer."""
+        return self.translate_batch([text], [context])[0]
 
-    def translate_many(self, texts: Iterable[str]) -> Iterator[Translated]:
-        """One result for each text, in order, a batch at a time."""
-        if isinstance(texts, str):
-            raise UsageError("pass a list of texts, not one string")
-        return (result for batch in batched(texts, self.engine.batch_size) for result in self.translate_batch(batch))
+    async def translate_async(self, text: str, context: str = "") -> Translated:
+        return await in_thread(self.translate, text, context)
 
-    def translate_batch(self, texts: Sequence[str]) -> list[Translated]:
-        results: dict[str, Translated] = {}
-        for text in texts:
-            if problem := _unfit(text):
-                results[text] = Translated(text, text, None, False, None, problem, Output(None, note=problem))
-        for text, output in self._ask(text for text in texts if text not in results).items():
-            why = self.hardness.why(text, output, self.task, self.engine.hard_below)
-            reason = f"hard: {why}" if why else "easy" + (output.note and f": {output.note}")
-            results[text] = Translated(text, text, output.text, bool(why), output.confidence, reason, output)
-        if self._retriever and (hard := [result for result in results.values() if result.hard]):
-            results.update((result.input, result) for result in self._pre_edit(hard, self._retriever))
-        return [results[text] for text in texts]
+    async def translate_batch_async(
+        self, texts: Sequence[str], contexts: Sequence[str] | None = None
+    ) -> list[Translated]:
+        return await in_thread(self.translate_batch, texts, contexts)
+
+    def translate_batch(self, texts: Sequence[str], contexts: Sequence[str] | None = None) -> list[Translated]:
+        """While the engine is down, the inputs that need it are `failed`. If that is all of them, it is EngineError."""
+        asker = self._asker(texts)
+        results = self._batch(texts, contexts or [""] * len(texts), asker)
+        if asker and asker.outage and not any(result.translation for result in results):
+            raise asker.outage
+        return results
+
+    def translate_many(self, texts: Iterable[str], context: str = "") -> Iterator[Translated]:
+        """One result for each text, in order, a batch at a time.
+
+        If the engine goes down, the store still answers what it can, and EngineError follows the last result.
+        """
+        return self._stream(texts, context, self._asker(texts))
 
     def close(self) -> None:
         """Close the engine and the store, unless they were passed in already open."""
-        for opened in (self._retriever, *self._opened):
+        for opened in reversed(self._opened):
             if opened is not None:
                 opened.close()
 
@@ -123,90 +104,83 @@ class PreEditor:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _ask(self, texts: Iterable[str]) -> dict[str, Output]:
-        distinct = list(dict.fromkeys(texts))
-        return dict(zip(distinct, self.engine.translate(distinct, self.task), strict=True)) if distinct else {}
+    def _asker(self, texts: Iterable[str]) -> Asker | None:
+        if isinstance(texts, str):
+            raise UsageError("pass a list of texts, not one string")
+        return self.engine and Asker(self.engine, self.task, self.hardness)
 
-    def _pre_edit(self, hard: list[Translated], retriever: Retriever) -> Iterator[Translated]:
-        retrievals = list(retriever.retrieve_many([result.input for result in hard], _TWINS_LISTED))
-        stored = [self._stored_translations(retrieval) for retrieval in retrievals]
-        outputs = self._ask(
-            retrieval.substitute
-            for retrieval, translations in zip(retrievals, stored, strict=True)
-            if retrieval.substitute not in (None, retrieval.input) and len(translations) != 1
-        )
-        for result, retrieval, translations in zip(hard, retrievals, stored, strict=True):
-            if retrieval.substitute is None:
-                said = bool(retrieval.matches) and result.reason.endswith(retrieval.matches[0].reason)
-                why = ", for the same reason" if said else f": {retrieval.reason}"
-                yield replace(result, reason=f"{result.reason}; no substitute{why}")
-            elif len(translations) == 1:
-                yield self._choose(result, retrieval, Output(translations[0], 1.0), "stored")
+    def _stream(self, texts: Iterable[str], context: str, asker: Asker | None) -> Iterator[Translated]:
+        for batch in batched(texts, self.engine.batch_size if self.engine else _BATCH_SIZE):
+            results = self._batch(batch, [context] * len(batch), asker)
+            if asker and asker.outage and not self._memory:
+                break
+            yield from results
+        if asker and asker.outage:
+            raise asker.outage
+
+    def _batch(self, texts: Sequence[str], contexts: Sequence[str], asker: Asker | None) -> list[Translated]:
+        started = perf_counter()
+        results: dict[tuple[str, str], Translated] = {}
+        groups: dict[str, list[str]] = defaultdict(list)
+        for text, context in dict.fromkeys(zip(texts, contexts, strict=True)):
+            if problem := _unfit(text):
+                results[text, context] = Translated(text, text, None, False, None, problem)
             else:
-                output = outputs.get(retrieval.substitute, result.original)
-                if output.confidence == 1 and output.text in translations and output is not result.original:
-                    # The engine only looked one of them up, for whichever spelling happened to rank first.
-                    output = Output(None, note=f"it has {len(translations)} stored translations to choose from")
-                yield self._choose(result, retrieval, output, "substitute")
+                groups[context].append(text)
+        for context, group in groups.items():
+            results.update(((each.input, context), each) for each in self._in_order(group, context, asker))
+        if asker:
+            asker.forget()
+        ordered = [results[key] for key in zip(texts, contexts, strict=True)]
+        for result in ordered if self._log else ():
+            latency_ms = (perf_counter() - started) * 1000 / len(texts)
+            self._log.record(translation_hit(result, self.settings, self.task, latency_ms))
+        return ordered
 
-    def _stored_translations(self, retrieval: Result) -> list[str]:
-        """Those of the substitute, and of stored sentences that differ from it only in spelling or punctuation."""
-        best = retrieval.best
-        if best is None or best.text != retrieval.substitute:
-            return []
-        if not translations_into(self.task.target, best.translations):
-            return []
-        twins = [match for match in retrieval.matches if match.accepted and match.terms == best.terms]
-        return translations_into(self.task.target, (stored for match in twins for stored in match.translations))
+    def _in_order(self, texts: list[str], context: str, asker: Asker | None) -> list[Translated]:
+        if asker is None or (self._memory and not self._engine_first):
+            return self._by_routes(texts, context, asker)
+        results = asker.translate([(text, text, "direct", text) for text in texts])
+        for result in results:
+            if not result.hard and (most := self.hardness.longer_than) is not None and len(result.input) > most:
+                result.hard, result.reason = True, f"hard: it has more than {most} characters"
+        if self._memory and (hard := [result.input for result in results if result.hard]):
+            edited = dict(zip(hard, self._by_routes(hard, context, asker), strict=True))
+            results = [_better(each, edited[each.input]) if each.hard else each for each in results]
+        return results
 
-    def _choose(self, result: Translated, retrieval: Result, output: Output, route: Route) -> Translated:
-        substitute, is_own = retrieval.substitute or result.input, output is result.original
-        if output.confidence is not None and retrieval.best and self.settings.filter != "meaning":
-            # Without the check of meaning, a substitute is only as good as it is similar.
-            output = output._replace(confidence=round(output.confidence * retrieval.best.score, 4))
-        if is_own:
-            verdict = "the best substitute is the input itself"
-        elif output.text is None:
-            verdict = f"the substitute got no translation either: {output.note}"
-        elif not self._more_trustworthy(result, retrieval, output):
-            verdict = "the substitute's translation is no more trustworthy"
-        else:
-            used = "used the substitute's stored translation" if route == "stored" else "translated the substitute"
-            reason = f"{result.reason}; {used}"
-            return Translated(
-                result.input,
-                substitute,
-                output.text,
-                True,
-                output.confidence,
-                reason,
-                result.original,
-                route,
-                substitute,
-            )
-        return replace(result, substitute=substitute, reason=f"{result.reason}; {verdict}")
+    def _by_routes(self, texts: list[str], context: str, asker: Asker | None) -> list[Translated]:
+        assert self._memory
+        joiner = " " if not self.task.target or is_spaced(self.task.target) else ""
+        router = Router(self._memory.recall(texts, context), asker, joiner, self.settings.filter == "meaning")
+        return router.translate(texts)
 
-    def _more_trustworthy(self, result: Translated, retrieval: Result, output: Output) -> bool:
-        original = result.original
-        if original.text is None:
-            return True
-        flaws_before = len(self.hardness.flaws(result.input, original, self.task))
-        flaws_after = len(self.hardness.flaws(retrieval.substitute or "", output, self.task))
-        if flaws_before != flaws_after:
-            return flaws_after < flaws_before
-        if original.confidence is None or output.confidence is None:
-            # Only the user's own rule made the input hard, and the corpus is known to translate well.
-            return not flaws_after
-        return output.confidence > original.confidence
+
+def _better(original: Translated, edited: Translated) -> Translated:
+    """Where the engine goes first, its translation of a hard input stays unless the other is more trustworthy."""
+    if edited.route == "direct" and not edited.parts:
+        verdict = "the substitute is no better" if edited.substitute else "no substitute"
+    elif not _is_more_trustworthy(edited, original):
+        verdict = "the pre-edited translation is no more trustworthy"
+    else:
+        return replace(edited, hard=True, reason=f"{original.reason}; {edited.reason}", original=original.original)
+    return replace(original, substitute=edited.substitute, reason=f"{original.reason}; {verdict}")
+
+
+def _is_more_trustworthy(edited: Translated, original: Translated) -> bool:
+    if edited.translation is None or original.translation is None:
+        return edited.translation is not None
+    if len(edited.flaws) != len(original.flaws):
+        return len(edited.flaws) < len(original.flaws)
+    if original.confidence is None or edited.confidence is None:
+        # Only the user's own rule made the input hard, and the corpus is known to translate well.
+        return not edited.flaws
+    return edited.confidence > original.confidence
 
 
 def _unfit(text: str) -> str:
-    if not text.strip():
-        return "the line is blank"
-    if len(text) > MAX_SENTENCE_LENGTH:
-        return f"the text has {len(text):,} characters; the limit is {MAX_SENTENCE_LENGTH:,}"
     try:
-        check_characters(text)
+        check_text(text)
     except SentenceError as error:
         return str(error)
-    return ""
+    return "" if text.strip() else "the line is blank"

@@ -130,7 +130,7 @@ def test_wrong_calls_are_usage_errors(tmp_path):
         lambda: Retriever(tmp_path).rewrite("one string"),
         lambda: Retriever(tmp_path, Settings(search="open", measure="cosine")),
         lambda: Settings(function_weight=0),
-        lambda: compare("a", "b", lang="tlh"),
+        lambda: compare("a", "b", lang="no such code"),
     ):
         with pytest.raises(UsageError):
             call()

@@ -1,6 +1,9 @@
+"""The engine alone, and the order in which the engine goes first."""
+
 import json
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -8,6 +11,8 @@ from iikae.errors import UsageError
 from iikae.translator import Hardness, Output, PreEditor
 
 SPOKEN, STORED = "えーと、傘を忘れました。", "傘を忘れました。"
+
+EngineFirst = partial(PreEditor, engine_first=True)
 
 
 class Table:
@@ -23,14 +28,14 @@ class Table:
 
 def test_an_easy_input_is_left_alone(corpus, store):
     engine = Table({SPOKEN: "Um, I forgot my umbrella."})
-    with PreEditor(engine, corpus((STORED, "I left my umbrella."), store=store)) as editor:
+    with EngineFirst(engine, corpus((STORED, "I left my umbrella."), store=store)) as editor:
         result = editor.translate(SPOKEN)
     assert (result.hard, result.source, result.translation) == (False, SPOKEN, "Um, I forgot my umbrella.")
 
 
 def test_a_hard_input_gives_way_to_its_substitute(corpus, store):
     engine = Table({STORED: "I forgot my umbrella."})
-    with PreEditor(engine, corpus(STORED, store=store)) as editor:
+    with EngineFirst(engine, corpus(STORED, store=store)) as editor:
         result = editor.translate(SPOKEN)
     assert (result.hard, result.source, result.translation) == (True, STORED, "I forgot my umbrella.")
     assert result.route == "substitute"
@@ -38,7 +43,7 @@ def test_a_hard_input_gives_way_to_its_substitute(corpus, store):
 
 def test_one_stored_translation_spares_the_engine(corpus, store):
     engine = Table({})
-    with PreEditor(engine, corpus((STORED, "I left my umbrella."), store=store)) as editor:
+    with EngineFirst(engine, corpus((STORED, "I left my umbrella."), store=store)) as editor:
         result = editor.translate(SPOKEN)
     assert (result.translation, result.route, engine.asked) == ("I left my umbrella.", "stored", [SPOKEN])
 
@@ -63,12 +68,13 @@ def test_tags_and_the_target_language_narrow_the_stored_translations(corpus, sto
     corpus((STORED, "我们的。"), tags=["ours"], to="zh", store=store)
 
     def translation(**options):
-        with PreEditor(Table({}), store, **options) as editor:
+        with EngineFirst(Table({}), store, **options) as editor:
             return editor.translate(SPOKEN).translation
 
     assert translation(to="en", tags=["ours"]) == "Ours."
     assert translation(to="ZH") == "我们的。"
-    assert translation(to="en") is translation(to="fr") is translation(to="zh", tags=["theirs"]) is None
+    assert translation(to="en") == "Theirs."  # The later import.
+    assert translation(to="fr") is translation(to="zh", tags=["theirs"]) is None
     with pytest.raises(UsageError, match="--to"):
         translation()
 
@@ -85,7 +91,7 @@ def test_tags_and_the_target_language_narrow_the_stored_translations(corpus, sto
     ],
 )
 def test_the_original_stays_unless_the_substitutes_is_more_trustworthy(corpus, original, substitute, replaced):
-    result = PreEditor(Table({SPOKEN: original, STORED: substitute}), corpus(STORED), to="en").translate(SPOKEN)
+    result = EngineFirst(Table({SPOKEN: original, STORED: substitute}), corpus(STORED), to="en").translate(SPOKEN)
     assert (result.hard, result.substitute) == (True, STORED)
     assert (result.source, "new" in result.translation) == (STORED if replaced else SPOKEN, replaced)
 
@@ -132,11 +138,10 @@ def test_every_line_gets_one_line_in_order(run, script):
     assert all({"source", "translation", "hard", "confidence", "reason"} <= result.keys() for result in results)
 
 
-def test_explain_shows_the_substitute_and_the_reason(run, corpus, script):
+def test_explain_shows_the_substitute_and_the_route(run, corpus, script):
     store = corpus((STORED, "I left my umbrella."))
     shown = run("translate", "--engine", "command:cat", "--store", store, "--explain", SPOKEN).stdout.splitlines()
-    assert shown[:3] == [SPOKEN, f"  = {STORED}", "  → I left my umbrella."]
-    assert "stored translation" in shown[3]
+    assert shown == [SPOKEN, f"  = {STORED}", "  → I left my umbrella.  [stored]"]
 
 
 def test_exit_statuses(run, script):

@@ -59,17 +59,20 @@ def column(done, table, header):
 
 def test_table_2_counts_and_scores_each_preset(evaluate):
     done = evaluate("inputs.tsv", "--json")
-    assert column(done, "coverage", "pre-editing") == ["none", "safe", "paper"]
-    assert column(done, "coverage", "hard") == [3, 3, 3]
-    assert column(done, "coverage", "substitute found") == column(done, "coverage", "no longer hard") == [0, 1, 2]
-    assert column(done, "quality_hard", "better") == [None, 1, 2]
-    none, safe, _ = column(done, "quality_all", "chrF")
+    assert column(done, "coverage", "pre-editing") == ["none", "safe", "paper", "none, by sentence"]
+    assert column(done, "coverage", "hard") == [3] * 4
+    assert column(done, "coverage", "substitute found") == column(done, "coverage", "no longer hard") == [0, 1, 2, 0]
+    assert column(done, "quality_hard", "better") == [None, 1, 2, 0]
+    none, safe, *_ = column(done, "quality_all", "chrF")
     assert safe > none
+    routes = list(zip(*(column(done, "routes", name) for name in ("pre-editing", "route", "inputs")), strict=True))
+    assert routes[:2] == [("safe", "substitute", 1), ("safe", "direct", 3)]
+    assert column(done, "routes", "BLEU after")[0] == 100
     assert "I forgot my umbrella." in evaluate("inputs.tsv").stdout
 
 
 def test_without_references_there_are_only_counts(evaluate):
-    assert list(json.loads(evaluate("inputs.txt", "--json").stdout)["tables"]) == ["coverage"]
+    assert list(json.loads(evaluate("inputs.txt", "--json").stdout)["tables"]) == ["coverage", "routes"]
 
 
 def test_a_sample_goes_out_to_be_judged_and_comes_back(evaluate, tmp_path):
@@ -81,6 +84,6 @@ def test_a_sample_goes_out_to_be_judged_and_comes_back(evaluate, tmp_path):
     with sheet.open("w", encoding="cp932", newline="") as file:
         csv.writer(file).writerows([header, *([*row[:3], "Yes" if row[1] == row[2] else "no"] for row in rows)])
     done = evaluate("inputs.tsv", "--judgements", sheet, "--json")
-    assert column(done, "proper", "proper") == [0, 1, 1]
-    assert column(done, "proper", "improper") == [3, 2, 2]
+    assert column(done, "proper", "proper") == [0, 1, 1, 0]
+    assert column(done, "proper", "improper") == [3, 2, 2, 3]
     assert evaluate("inputs.tsv", "--to-judge", sheet).exit_code == 2

@@ -1,0 +1,122 @@
+"""The translation that a store holds for a wording, whether as a whole entry or as one sentence of an entry."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from iikae.entries import Entry, Translation
+from iikae.language import Language, load_language
+from iikae.language.codes import covers
+from iikae.language.wordings import Span, sentence_spans
+from iikae.preference import prefer
+from iikae.retriever.recall import Finder
+from iikae.stores.base import Located, Stored
+from iikae.translator.engine import Task
+from iikae.translator.flaws import misfits
+
+
+class Twin(NamedTuple):
+    """A stored wording that says the same as an input."""
+
+    place: Located
+    terms: str  # Equal for wordings that differ only in spelling and marks.
+
+    @property
+    def text(self) -> str:
+        return self.place.text[self.place.start : self.place.end]
+
+    @property
+    def is_whole(self) -> bool:
+        return self.place.end - self.place.start == len(self.place.text)
+
+
+class Choice(NamedTuple):
+    source: str
+    translation: str | None  # None where rivals of equal rank leave no choice.
+    why: str
+    alternatives: list[str]
+    identical: bool
+
+
+class Pairs:
+    """Chooses among the translations of the stored texts that a batch meets, each of which is read once."""
+
+    def __init__(self, finder: Finder, task: Task, context: str) -> None:
+        self._finder, self._task, self._context = finder, task, context
+        self._entries: dict[str, list[Stored]] = {}
+
+    def load(self, places: Iterable[Located]) -> None:
+        if new := list({place.text for place in places}.difference(self._entries)):
+            self._entries |= self._finder.snapshot.entries_of(new, self._finder.tags, self._context)
+
+    def choose(self, text: str, twins: Sequence[Twin]) -> Choice | None:
+        """From loaded twins, which come best first. None if none has a plausible translation."""
+        if self._context and (choice := self._in_context(text, twins)):
+            return choice
+        places = {terms: place for place, terms in enumerate(dict.fromkeys([twin.terms for twin in twins]))}
+        for _, group in groupby(sorted(twins, key=lambda twin: places[twin.terms]), lambda twin: twin.terms):
+            alike, choice = list(group), None
+            whole = [twin for twin in alike if twin.is_whole]
+            # The nearer a twin is to the input, the more it counts. Those further off only break a tie.
+            for circle in ([twin for twin in whole if twin.text == text], whole, alike):
+                choice = self._preferred(text, self._pairs(circle)) or choice
+                if choice and choice.translation:
+                    return choice
+            if choice:
+                return choice
+        return None
+
+    def _in_context(self, text: str, twins: Sequence[Twin]) -> Choice | None:
+        pairs = [pair for pair in self._pairs(twins) if pair[0].context == self._context]
+        return self._preferred(text, [pair for pair in pairs if pair[0].text == text] or pairs)
+
+    def _preferred(self, text: str, pairs: list[tuple[Entry, bool]]) -> Choice | None:
+        if not pairs:
+            return None
+        translation, why, rivals = prefer([entry for entry, _ in pairs], self._task.target, self._context)
+        if not rivals and translation is None:
+            return None
+        holders = [pair for pair in pairs if any(each.text == translation for each in pair[0].translations)] or pairs
+        identical = any(entry.text == text and is_whole for entry, is_whole in holders)
+        others = [rival.text for rival in rivals if rival.text != translation]
+        return Choice(text if identical else holders[0][0].text, translation, why, others, identical)
+
+    def _pairs(self, twins: Iterable[Twin]) -> list[tuple[Entry, bool]]:
+        """Each twin as an entry of its own, with only its plausible translations, and whether it is stored whole."""
+        pairs = []
+        for twin in twins:
+            for _, entry in self._entries.get(twin.place.text, ()):
+                if translations := tuple(self._translations(twin, entry)):
+                    pairs.append((entry._replace(text=twin.text, translations=translations), twin.is_whole))
+        return pairs
+
+    def _translations(self, twin: Twin, entry: Entry) -> Iterator[Translation]:
+        task = self._task
+        for text, code in entry.translations:
+            if code == task.target or (code and task.target and covers(code, task.target)):
+                if not twin.is_whole:
+                    text = _aligned(entry.text, text, self._finder.language, task).get(twin.place[1:], "")
+                if _is_plausible(twin.text, text, task):
+                    yield Translation(text, code)
+
+
+@lru_cache(maxsize=16384)
+def _is_plausible(source: str, translation: str, task: Task) -> bool:
+    """Real corpora hold misaligned pairs."""
+    return bool(translation.strip()) and not misfits(source, translation, task)
+
+
+@lru_cache(maxsize=8192)
+def _aligned(source: str, translation: str, language: Language, task: Task) -> dict[Span, str]:
+    """Each sentence's translation, if the two sides have as many sentences and each pair of them fits."""
+    spans = sentence_spans(source, language)
+    theirs = [translation[start:end] for start, end in sentence_spans(translation, load_language(task.target or "und"))]
+    if len(spans) != len(theirs):
+        return {}
+    for (start, end), their in zip(spans, theirs, strict=True):
+        our = source[start:end]
+        asks_alone = our.endswith(("?", "？")) and their.endswith((".", "!"))
+        if asks_alone or misfits(our, their, task):
+            return {}
+    return dict(zip(spans, theirs, strict=True))
