@@ -150,7 +150,8 @@ def _is_term(symbol: str) -> bool:
 
 
 def _is_shouted(text: str) -> bool:
-    return text.isupper() and len(text.split()) > 2 and not re.search("[\u0e00-\u0e7f\u3040-\ud7af]", text)
+    """Not an acronym or two, on their own or in a script without case."""
+    return text.isupper() and len(text.split()) > 2 and all(letter.isupper() for letter in text if letter.isalpha())
 
 
 def _cases(word: str) -> tuple[str, str]:

@@ -15,7 +15,14 @@ STOPS = (".", "?")
 
 _PLAIN = str.maketrans("。｡।॥۔።։؟،‘’ʼ‐‑−\u200b\ufeff", ".......?,'''---  ")
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han.
-_UNSPACED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff𠀀-𲎯]")
+_UNSPACED = (
+    (0xE00, 0x109F),
+    (0x1780, 0x17FF),
+    (0x3005, 0x30FF),
+    (0x3400, 0x9FFF),
+    (0xF900, 0xFAFF),
+    (0x20000, 0x323AF),
+)
 # Matched against one letter for each character: see `_kind`.
 _SHAPES = re.compile(
     r"""(?: (?<![a9u,.:)])- )? (?: 9+ | (?<![a9u.])(?=\.9) ) (?:[.,:]9+)*
@@ -65,7 +72,7 @@ class Tokenizer:
 
 
 def _whole_term(term: str) -> str:
-    return re.escape(term) if _UNSPACED.search(term) else rf"(?<![A-Za-z0-9À-ӿ]){re.escape(term)}(?![A-Za-z0-9À-ӿ])"
+    return re.escape(term) if "u" in map(_kind, term) else rf"(?<![A-Za-z0-9À-ӿ]){re.escape(term)}(?![A-Za-z0-9À-ӿ])"
 
 
 @lru_cache(maxsize=1 << 15)
@@ -89,7 +96,7 @@ def _kind(character: str) -> str:
     if category[0] == "M" or category == "Cf":
         return "m"
     if category[0] == "L":
-        return "u" if _UNSPACED.match(character) else "a"
+        return "u" if any(first <= ord(character) <= last for first, last in _UNSPACED) else "a"
     return "9" if category == "Nd" else character
 
 
