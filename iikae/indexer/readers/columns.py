@@ -189,7 +189,7 @@ def layout_of(
     codes = {i: asked.get(i) or labels[i].language for i in targets}
     codes = {i: code or unnamed_language(cause, texts[i], language, options.target_lang) for i, code in codes.items()}
     notes = [(i, role) for i, (role, _) in enumerate(labels) if role and role not in (*_SIDES, "other")]
-    return Layout(source, language, list(codes.items()), notes, width)
+    return Layout(source, language, [(i, None if code == "und" else code) for i, code in codes.items()], notes, width)
 
 
 def _usual_width(rows: list[list[str]]) -> int:
