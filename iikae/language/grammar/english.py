@@ -125,7 +125,7 @@ class EnglishGrammar(Grammar):
         return bool(re.fullmatch(r"\d+(?:st|nd|rd|th)", word.form))
 
     def may_be_translated(self, name: str) -> bool:
-        return self.is_common_word(name) or bool(_TRANSLATED.search(name))
+        return bool(_TRANSLATED.search(name))
 
     def is_common_word(self, text: str) -> bool:
         return " " not in text and is_common_word(text.lower())

@@ -101,7 +101,7 @@ def _may_swap(old: Slot, example: Pair) -> bool:
 
 def _swap_nouns(waiting: list[tuple[_Draft, Swap]], evidence: Evidence, snapshot: Snapshot) -> None:
     """In steps, so that a whole batch costs a few requests to the store, and most swaps end early."""
-    evidence.read(snapshot, [swap.new for _, swap in waiting])
+    evidence.read(snapshot, [swap.new for _, swap in waiting] + [swap.new[-1:] for _, swap in waiting if swap.is_name])
     hopeful = []
     for draft, swap in waiting:
         if patches := copied(swap, evidence):

@@ -30,6 +30,7 @@ class Swap(NamedTuple):
     new_text: str
     old_text: str
     is_name: bool
+    opens: bool  # The new one opens its sentence.
 
     @classmethod
     def of(cls, example: Pair, stored: Sentence, new: Slot, old: Slot, language: Language) -> Self | None:
@@ -48,7 +49,7 @@ class Swap(NamedTuple):
         if old.kind != "name" and not all(word.content and word.number is None for _, word in (*ours, *theirs)):
             return None
         new_text, old_text = new.text[ours[0][1].start if shared else 0 :], stored.text[theirs[0][1].start : old.end]
-        return cls(example, language, new_terms, old_terms, new_text, old_text, old.kind == "name")
+        return cls(example, language, new_terms, old_terms, new_text, old_text, old.kind == "name", not new.start)
 
     @property
     def others(self) -> list[str]:
@@ -77,7 +78,7 @@ def copied(swap: Swap, evidence: Evidence) -> list[Patch] | None:
         return None
     pairs = swap.pairs_with(swap.new, name, evidence)
     copies = [(pair.translation, found) for pair in pairs if (found := copy_of(name, pair.translation))]
-    if len(copies) < _TO_BE_WRITTEN * len(pairs) or not (copies or _is_never_translated(swap)):
+    if len(copies) < _TO_BE_WRITTEN * len(pairs) or not (copies or _is_never_translated(swap, evidence)):
         return None
     if not target.takes_any_name(translation, span[0]):
         article = _word_before(translation, span[0])
@@ -131,7 +132,7 @@ def copy_of(words: str, text: str) -> tuple[int, int] | None:
 
 def _wording(rendering: Rendering, place: Hashable) -> str | None:
     """The rendering as it is written in places of that kind."""
-    fitting, uses, inside = [], 0, {}
+    fitting, uses, inside = [], 0, Counter[str]()
     for pair in rendering.pairs:
         for first in pair.places(rendering.forms):
             end = first + len(rendering.forms)
@@ -139,7 +140,7 @@ def _wording(rendering: Rendering, place: Hashable) -> str | None:
             written = pair.translation[start : end_of(pair.words[end - 1])]
             # Only inside a sentence does a capital show that a word always has one.
             if not opens_sentence(pair.translation, start):
-                inside[written.lower()] = written
+                inside[written] += 1
             elif pair.target.is_common_word(written):
                 written = written.lower()
             uses += kind is not None
@@ -147,13 +148,27 @@ def _wording(rendering: Rendering, place: Hashable) -> str | None:
     if len(fitting) < (2 if uses >= _MANY_USES else 1):
         return None
     chosen = Counter(fitting).most_common(1)[0][0]
-    return inside.get(chosen.lower(), chosen)
+    return next((written for written, _ in inside.most_common() if written.lower() == chosen.lower()), chosen)
 
 
-def _is_never_translated(swap: Swap) -> bool:
-    # "The" may be part of a title, or an article.
-    is_name = swap.new[0][-1] == CONTENT_MARK and _LATIN_NAME.fullmatch(swap.new_text)
-    return bool(is_name) and not grammar_of(swap.language.code).may_be_translated(swap.new_text)
+def _is_never_translated(swap: Swap, evidence: Evidence) -> bool:
+    """For a name that the store has not seen."""
+    name, source = swap.new_text, grammar_of(swap.language.code)
+    # "The" may be an article, and a word that opens a sentence has a capital even if it is a slip of the finger.
+    if (
+        swap.new[0][-1] != CONTENT_MARK
+        or not _LATIN_NAME.fullmatch(name)
+        or (swap.opens and name[1:].islower() and swap.language.joiner)
+    ):
+        return False
+    if source.may_be_translated(name):
+        return False
+    if not all(map(source.is_common_word, name.split())):
+        return True
+    # "Main Street" is a name where the store copies "Street"; "Extra Cheese" is not.
+    head = name.split()[-1]
+    pairs = swap.pairs_with(swap.new[-1:], head, evidence)
+    return sum(bool(_copies(head, pair.translation)) for pair in pairs) > _TO_BE_WRITTEN * len(pairs)
 
 
 def _copies(words: str, text: str) -> list[tuple[int, int]]:
