@@ -98,7 +98,7 @@ def test_the_store_keeps_the_users_synonyms(run, pairs, store, tmp_path):
         (("retrieve", "駅", "--explain"), 2, "embedded"),
         (("retrieve", "--input", "absent.txt"), 1, "absent.txt"),
         (("index", "absent.tsv"), 1, "absent.tsv"),
-        (("index", "-", "--lang", "tlh"), 2, "ja, en"),
+        (("index", "-", "--lang", "klingon"), 2, "ja, en"),
         (("delete",), 2, "what to delete"),
         (("compare", "駅"), 2, "candidate"),
     ],
