@@ -1,5 +1,6 @@
 """The result that the Python API, the CLI and the service share."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,6 +13,8 @@ Route = Literal["stored", "adapted", "substitute", "tidied", "direct", "mixed"]
 
 FROM_THE_STORE = ("stored", "adapted")
 NOT_ASKED = Output(None)
+
+_PLAIN_WORD = re.compile(r"[^\W\d]+[.,!?]?(?:\s|$)")  # Not an address or a name in code.
 
 
 @dataclass(slots=True)
@@ -88,15 +91,20 @@ def assembled(text: str, parts: Sequence[Translated], gaps: Sequence[str], joine
 
 
 def _running_text(parts: Sequence[Translated], gaps: Sequence[str], joiner: str) -> str:
-    *others, last = [(part.translation or "").strip() for part in parts]
+    """Each piece was translated as a sentence, so it begins and ends as one, or it would run on into the next."""
     stretches = []
-    for translation, gap in zip(others, gaps, strict=False):
-        if "\n" in gap:
-            stretches += translation, gap
-        elif translation[-1].isalnum() or closing_marks(translation) in (",", "、", "，"):
-            # Each was translated as a sentence, and would otherwise run on into the next.
-            stop = "。" if translation[-1] >= "\u3000" and not joiner else "." if joiner else " "
-            stretches += translation.rstrip(",、，"), stop, joiner
-        else:
-            stretches += translation, joiner
-    return "".join([*stretches, last])
+    for part, gap in zip(parts, gaps, strict=True):
+        text, is_last = (part.translation or "").strip(), len(stretches) == len(parts) - 1
+        if "\n" not in gap and (not is_last or closing_marks(part.input)):
+            text = _stopped(text, joiner)
+        if _PLAIN_WORD.match(text) and text.split()[0].islower():
+            text = text[0].upper() + text[1:]
+        stretches.append(text + (gap if "\n" in gap else "" if is_last else joiner))
+    return "".join(stretches)
+
+
+def _stopped(text: str, joiner: str) -> str:
+    text = text.rstrip(",、，") or text
+    if not text[-1].isalnum():
+        return text
+    return text + ("." if joiner else " " if "\u0e00" <= text[-1] < "\u2000" else "。")  # Thai ends with a space.

@@ -71,7 +71,9 @@ class Router:
 
     def _wordings(self, text: str, substitute: str | None) -> list[tuple[str, Route]]:
         """What to send, in order. A wording that two routes share goes by the one that changes less."""
-        tidied = self._found.pieces.tidied(text) if self._tidies else text
+        tidied = text
+        if self._tidies:  # A stored wording may lack its capital or final mark too.
+            tidied, substitute = self._found.pieces.tidied(text), substitute and self._found.pieces.tidied(substitute)
         routes: dict[str | None, Route] = {substitute: "substitute"}
         routes[tidied] = "tidied"
         routes[text] = "direct"
