@@ -8,8 +8,7 @@ DEMO := demo.iikae
 
 demo: $(VENV)/.core
 	$(BIN)/iikae index examples/phrasebook.tsv --store $(DEMO) --replace
-	$(BIN)/iikae retrieve --input examples/inputs.txt --store $(DEMO) --top 1
-	$(BIN)/iikae translate --input examples/inputs.txt --store $(DEMO) --engine ebmt:$(DEMO) --explain
+	$(BIN)/iikae translate --input examples/routes.txt --store $(DEMO) --engine python:examples/stand_in.py:translate --explain
 
 test: $(VENV)/.everything
 	$(BIN)/pytest $(ARGS)

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from iikae.language import Language, Sentence
 from iikae.language.wordings import wording_key
+from iikae.retriever.pieces import COMMAS
 from iikae.retriever.recall import Finder
 from iikae.retriever.results import Filled
 from iikae.retriever.slots import Change, fill
@@ -59,7 +60,7 @@ class Offers:
         for wording in sorted(found, key=sentence.text.__ne__):
             stored = sentence if wording == sentence.text else _analysed(self._language, wording)
             if not self._language.difference(sentence.meaning, stored.meaning):
-                yield Offer(wording, stored, found[wording])
+                yield Offer(stored.text, stored, found[wording])
 
     def _filled(self, sentence: Sentence, found: dict[str, list[Located]]) -> Iterator[Offer]:
         for wording in found:
@@ -90,5 +91,5 @@ def firsts(sentences: Sequence[Sentence], found: Sequence[Iterator[Found]]) -> d
 
 @lru_cache(maxsize=8192)
 def _analysed(language: Language, wording: str) -> Sentence:
-    """The same few wordings serve most inputs."""
-    return language.analyze(wording)
+    """The same few wordings serve most inputs. One that was stored as a clause now stands alone."""
+    return language.analyze(language.tidy(wording) if wording.endswith(COMMAS) else wording)

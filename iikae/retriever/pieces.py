@@ -9,6 +9,8 @@ from iikae.language import Language, Sentence
 from iikae.language.wordings import Span, clause_spans, sentence_spans
 from iikae.retriever.slots import in_case_of
 
+COMMAS = (",", "、", "，")
+
 
 class Cut(NamedTuple):
     texts: list[str]
@@ -108,7 +110,7 @@ def _joined(cut: Cut, substitutes: Sequence[str | None], as_clauses: bool) -> st
         text = substitute or piece
         marks = closing_marks(text)
         # A wording that was stored as a clause, or without a full stop, would run on into the next sentence.
-        if number < len(cut.texts) and (as_clauses or not marks.strip(",、，")):
+        if number < len(cut.texts) and (as_clauses or marks in ("", *COMMAS)):
             text = text.removesuffix(marks) + closing_marks(piece)
         placed.append((in_case_of(piece, text) if as_clauses and number > 1 else text) + gap)
     return "".join(placed)

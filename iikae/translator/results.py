@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from iikae.retriever.pieces import closing_marks
+from iikae.retriever.pieces import COMMAS, closing_marks
 from iikae.retriever.results import Filled
 from iikae.translator.engine import Output
 
@@ -104,7 +104,7 @@ def _running_text(parts: Sequence[Translated], gaps: Sequence[str], joiner: str)
 
 
 def _stopped(text: str, joiner: str) -> str:
-    text = text.rstrip(",、，") or text
+    text = text[:-1] if text[1:].endswith(COMMAS) else text
     if not text[-1].isalnum():
         return text
     return text + ("." if joiner else " " if "\u0e00" <= text[-1] < "\u2000" else "。")  # Thai ends with a space.
