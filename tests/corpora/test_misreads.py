@@ -279,3 +279,10 @@ def test_export_comes_back_as_it_was_stored(tmp_path):
     path = write(tmp_path, "a.jsonl", jsonl([{"id": entry.id, **entry.to_json(), "store": {"sides": ["en"]}}]))
     assert list(read_for_store([path], "ja", None)) == [Description({"sides": ["en"]}), entry]
     assert read(path)[0] == [("はい", [("Yes", "en")])]
+
+
+def test_variety_keeps_its_code_beside_its_side(tmp_path):
+    [entry] = read_corpus(
+        [write(tmp_path, "a.tmx", tmx([("色", "color", "colour")], ("ja", "en-US", "en-GB")))], ["ja", "en"]
+    )
+    assert entry.translations == (("color", "en"), ("colour", "en-gb"))

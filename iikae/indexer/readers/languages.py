@@ -83,11 +83,14 @@ class Units:
             if code not in self._side_of:
                 serving = sorted((side for side in self.sides if serves(code, side)), key=lambda side: side != code)
                 self._side_of[code] = next(iter(serving), None)
-        filled = dict.fromkeys([Translation(text, self._side_of[code] or code) for text, code in texts if text])
-        for side in self.sides:
-            if ours := [text for text, code in filled if code == side]:
-                others = tuple([each for each in filled if each.language != side])
-                language = "" if side == self.sides[0] else side
+        # A variety stands for its side, except beside a translation in that very language: en-gb beside en.
+        present = {code for text, code in texts if text and code != self.sides[0]}
+        named = [(text, code if (side := self._side_of[code]) in present else side or code) for text, code in texts]
+        filled = dict.fromkeys([Translation(text, code) for text, code in named if text])
+        for wanted in self.sides:
+            if ours := [text for text, code in filled if code == wanted]:
+                others = tuple([each for each in filled if each.language != wanted])
+                language = "" if wanted == self.sides[0] else wanted
                 yield from (unit._replace(text=text, translations=others, language=language) for text in ours)
                 return
         yield Skipped(self.name, unit.line, f"no {' or '.join(self.sides)} text")
