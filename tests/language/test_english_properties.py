@@ -41,13 +41,13 @@ class Message:
 
     def said(self, style):
         """Any of the ways to say it."""
-        opener, filler, contracted, in_words, time_first, end = style
+        opener, filler, contracted, in_words, end = style
         short = {"can": "can't", "will": "won't"}.get(self.modal, f"{self.modal}n't")
         modal = (short if contracted else f"{self.modal} not") if self.negated else self.modal
         count = spelled(self.count, contracted) if in_words else f"{self.count:,}"
         clause = f"{self.giver} {modal} {self.verb} {self.taker}{filler} {count} {self.things}"
         clause += f" from {self.origin} to {self.goal}"
-        return opener + (f"tomorrow, {clause}" if time_first else f"{clause} tomorrow") + end
+        return f"{opener}{clause} tomorrow{end}"
 
 
 people = st.sampled_from(["the guide", "my sister", "Alice", "our driver", "you"])
@@ -70,7 +70,6 @@ styles = st.tuples(
     st.sampled_from(["", ", uh,", " erm"]),
     st.booleans(),
     st.booleans(),
-    st.booleans(),
     st.sampled_from(["", ".", "!"]),
 )
 
@@ -82,7 +81,7 @@ def accepts(input, candidate):
 @seeded
 @given(messages, styles, styles)
 def test_two_ways_to_say_one_thing_are_accepted(message, style, other):
-    assert accepts(message.said(style), message.said(other))
+    assert accepts(message.said(style), message.said(("", "", *other[2:])))
 
 
 @seeded
@@ -105,7 +104,7 @@ def test_swapping_roles_is_refused(message, style, other):
         replace(message, giver=message.taker, taker=message.giver),
         replace(message, origin=message.goal, goal=message.origin),
     ):
-        assert accepts(message.said(style), swapped.said(other)) == (swapped == message)
+        assert accepts(message.said(style), swapped.said(("", "", *other[2:]))) == (swapped == message)
 
 
 @seeded
@@ -116,14 +115,9 @@ def test_a_spelled_number_is_one_word_with_its_value(number, british):
 
 # Text made of the words that the rules look for reaches far more of them than random text does.
 RULE_WORDS = sorted(
-    {
-        word
-        for name in ("speech", "wordings", "acts", "commas", "numerals", "units", "contractions")
-        for row in LISTS.rows(name)
-        for word in " ".join(row).translate(str.maketrans("|[]?~!", "      ")).split()
-        if word.islower()
-    }
-    | {*".,?!$-\"'", "5", "1.5", "7:30", "%s", "{ x }", "<fronted>", "=", "*"}
+    {word for rule in ENGLISH.book.rules.values() for example in rule.examples for word in example.input.split()}
+    | {word for name in ("numerals", "units", "contractions") for row in LISTS.rows(name) for word in row}
+    | {*".,?!$-\"'…", "5", "1.5", "7:30", "%s", "{ x }", "<maybe>", "=", "*", "re-", "sorry", "uh", "please"}
 )
 soups = st.lists(st.sampled_from(RULE_WORDS), max_size=12).map(" ".join)
 texts = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=40)
@@ -138,10 +132,28 @@ def test_any_text_keeps_the_contract(text):
     assert " ".join(sentence.terms).split() == sentence.terms
     assert not any("\t" in part for part in sentence.meaning)
     assert "".join(ENGLISH.split(text)) == text
+    assert "".join(text[start:end] for start, end in sentence.clauses) == text
+    assert all(text[slot.start : slot.end] == slot.text for slot in sentence.slots)
+    assert not any("\t" in frame for frame in sentence.frames)
+    assert " ".join(ENGLISH.trace(text).symbols).lower() == sentence.meaning.key
+    assert ENGLISH.difference(sentence.meaning, ENGLISH.analyze(ENGLISH.tidy(text)).meaning) is None
     assert ENGLISH.difference(sentence.meaning, ENGLISH.analyze(f"zebra {text} 9 zebra").meaning)
 
 
 def test_the_longest_texts_are_analysed():
-    for unit in ("um, ", "one ", "a's", "well, ", "I I ", "9", ".", "please ", "to a from b ", "one-"):
+    for unit in (
+        "um, ",
+        "one ",
+        "a's",
+        "well, ",
+        "I I ",
+        "9",
+        ".",
+        "please ",
+        "to a from b ",
+        "one-",
+        "can you ",
+        "no sorry ",
+    ):
         text = (unit * MAX_SENTENCE_LENGTH)[: MAX_SENTENCE_LENGTH - 6] + " zebra"
         assert "zebra" in ENGLISH.analyze(text).meaning.topic

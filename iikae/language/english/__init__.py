@@ -1,56 +1,71 @@
 """English. docs/english.md describes the rules."""
 
-import re
+from functools import lru_cache
 
 import simplemma
 
-from iikae.language.base import CONTENT_MARK, Difference, Language, Lexicon, Meaning, Sentence, Slot, Word
-from iikae.language.english.contrast import contrast
-from iikae.language.english.meaning import meaning_of
-from iikae.language.english.numerals import join_numerals
-from iikae.language.english.phrases import ProtectedTerms, Synonyms, join_compounds, join_phrasal_verbs
-from iikae.language.english.rewriting import Rules
+from iikae.language.base import Language
+from iikae.language.english.clauses import clauses_of
+from iikae.language.english.contrast import UNCASED, case_difference, contrast
+from iikae.language.english.reader import Reader
 from iikae.language.english.slots import frames_of, slots_of
-from iikae.language.english.tokens import Line, split_sentences, tokenize
-from iikae.language.english.vocabulary import LISTS
+from iikae.language.english.tidying import UNFINISHED, tidied
+from iikae.language.english.tokens import split_sentences
+from iikae.language.english.vocabulary import LISTS, token
+from iikae.language.line import Line
+from iikae.language.rules import Example
+from iikae.language.sentence import CONTENT_MARK, Difference, Lexicon, Meaning, Sentence, Slot, Word
 
-_VERSION = 1  # Raise it when a change to the code analyses some text differently.
-_SPEECH = Rules("speech")
-_ANSWER = re.compile(r"(?i)(?:yes|yeah|yep|no|nope|hello|hi),(?= \w)")
-_HESITATION = re.compile(r"(?:, )?\b(?:u+h+|u+m+|Uh|Um)\b,? ?")
+_VERSION = 2  # Raise it when a change to the code analyses some text differently.
+_REMEMBERED_SENTENCES = 1 << 11
 
 
 class EnglishSentence(Sentence):
-    __slots__ = ("_language", "_meaning", "_plain", "_tokens")
+    __slots__ = ("_is_cut", "_meaning", "_plain", "_reader", "_terms")
 
-    def __init__(self, text: str, language: "English") -> None:
-        self.text, self._language = text, language
+    def __init__(self, text: str, reader: Reader) -> None:
+        self.text, self._reader = text, reader
+        self._terms: list[str] | None = None
         self._meaning: Meaning | None = None
-        line = language.read(text)
-        self._tokens = line.tokens.copy()
-        join_phrasal_verbs(line)
-        self.terms = [word.term for word in line.tokens if word.term]
+
+    @property
+    def terms(self) -> list[str]:  # type: ignore[override]
+        """Not at once, since a piece of a text needs only its meaning."""
+        if self._terms is None:
+            self._terms = [term for word in map(token, self._reader.words(self.text).symbols) if (term := word.term)]
+        return self._terms
 
     @property
     def words(self) -> list[Word]:
-        line = self._language.read(self.text, with_spans=True)
-        join_phrasal_verbs(line)
+        line = self._reader.words(self.text, with_spans=True)
         return [
             Word(self.text[start:end], word.lemma, word.term.endswith(CONTENT_MARK), start, number=word.number)
-            for word, (start, end) in zip(line.tokens, line.spans or (), strict=True)
+            for word, (start, end) in zip(map(token, line.symbols), line.spans or (), strict=True)
             if word.term
         ]
 
     @property
     def meaning(self) -> Meaning:
         if self._meaning is None:
-            self._meaning, self._plain = meaning_of(self.text, self._tokens, self._language.synonyms)
+            line = self._reader.spoken(self.text)
+            clauses, notes = clauses_of(line.symbols), line.notes
+            symbols: list[str] = []
+            for clause in clauses:
+                plain = self._reader.plain(line, clause)
+                symbols += plain.symbols
+                notes += plain.notes
+            if self.text.islower():
+                notes.append(UNCASED)
+            self._plain, self._is_cut = symbols, len(clauses) > 1
+            topic = " ".join(sorted({word.topic for word in map(token, symbols)})).lstrip()
+            form = " ".join(symbols)
+            key = form.lower()
+            self._meaning = Meaning.of(topic, key, "" if form == key else form, notes)
         return self._meaning
 
     @property
     def slots(self) -> list[Slot]:
-        line = self._language.read(self.text, with_spans=True)
-        return slots_of(self.text, line.tokens[1:], (line.spans or [])[1:])
+        return slots_of(self.text, self._reader.spoken(self.text, with_spans=True))
 
     @property
     def frames(self) -> list[str]:
@@ -58,8 +73,11 @@ class EnglishSentence(Sentence):
 
     @property
     def clauses(self) -> list[tuple[int, int]]:
-        answer = _ANSWER.match(self.text)
-        return [(0, answer.end()), (answer.end(), len(self.text))] if answer else [(0, len(self.text))]
+        if not (self.meaning.key and self._is_cut):
+            return [(0, len(self.text))]
+        line = self._reader.spoken(self.text, with_spans=True)
+        cuts = [line.span(clause.end, clause.end + 1)[1] for clause in clauses_of(line.symbols)[:-1]]
+        return list(zip([0, *cuts], [*cuts, len(self.text)], strict=True))
 
 
 class English(Language):
@@ -69,9 +87,10 @@ class English(Language):
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__(lexicon)
-        self.synonyms = Synonyms(lexicon)
-        self._protected = ProtectedTerms(lexicon.protected)
-        self._rules = LISTS.fingerprint(_VERSION)
+        self._english = Reader(lexicon)
+        self.book = self._english.book
+        # One input is analysed to tidy it, to look it up and to check its substitute.
+        self._remembered = lru_cache(maxsize=_REMEMBERED_SENTENCES)(self._sentence)
 
     @property
     def dictionary(self) -> str:
@@ -79,32 +98,37 @@ class English(Language):
 
     @property
     def rules(self) -> str:
-        return self._rules
-
-    def read(self, text: str, with_spans: bool = False) -> Line:
-        """The steps that a text's words and its meaning have in common."""
-        line = tokenize(text, with_spans)
-        self._protected.join(line)
-        join_compounds(line)
-        join_numerals(line)
-        _SPEECH.apply(line)
-        return line
+        return _fingerprint()
 
     def _analyze(self, text: str) -> Sentence:
-        return EnglishSentence(text, self)
+        return self._remembered(text)
+
+    def _sentence(self, text: str) -> EnglishSentence:
+        return EnglishSentence(text, self._english)
 
     def split(self, text: str) -> list[str]:
         return split_sentences(text)
 
-    def tidy(self, text: str) -> str:
-        sentences = []
-        for sentence in self.split(text):
-            if words := " ".join(_HESITATION.sub(" ", sentence).split()).rstrip(","):
-                asks = self.analyze(words).meaning.key.startswith("<question>")
-                mark = "" if not words[-1].isalnum() else "?" if asks else "."
-                sentences.append(re.sub(r"\bi\b", "I", words[0].upper() + words[1:]) + mark)
-        tidied = " ".join(sentences)
-        return text if self.difference(self.analyze(text).meaning, self.analyze(tidied).meaning) else tidied
+    def trace(self, text: str) -> Line:
+        return self._english.trace(text)
 
-    def difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
-        return None if original.key == candidate.key else contrast(original.key, candidate.key)
+    def _tidied(self, text: str) -> str:
+        if UNFINISHED.search(text) or self._analyze(text).meaning.extras:
+            return tidied(text, self._english)
+        return text
+
+    def _difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
+        if original.key != candidate.key:
+            return contrast(original.form or original.key, candidate.form or candidate.key)
+        return None if original.form == candidate.form else case_difference(original, candidate)
+
+    def bears_out(self, example: Example) -> bool:
+        """From the rules as they are now, not from memory."""
+        self._remembered.cache_clear()
+        self._english.remembered.cache_clear()
+        return super().bears_out(example)
+
+
+@lru_cache(maxsize=1)
+def _fingerprint() -> str:
+    return LISTS.fingerprint(_VERSION)

@@ -1,13 +1,49 @@
-"""Names the way in which two meanings differ. That they differ is already settled by their keys."""
+"""Names the way in which two plain forms differ, and decides whether capitals alone make a difference."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from iikae.language.base import Difference
 from iikae.language.differences import differ, unshared
-from iikae.language.english.vocabulary import VERBATIM, Token, token
+from iikae.language.english.vocabulary import Token, is_common_word, token, words_of
+from iikae.language.literals import LITERAL
+from iikae.language.sentence import Difference, Meaning
 
-_ACTS = {"<question>": "a question", "<request>": "a request", "<please>": "a request"}
+UNCASED = "~uncased"  # The note on a text with no capitals at all.
+
+_PEOPLES = words_of("PEOPLE")
+_ACTS = {"<question>": "a question", "<request>": "a request", "<please>": "a request", "<unsettled>": "no final mark"}
+
+
+def case_difference(original: Meaning, candidate: Meaning) -> Difference | None:
+    """For meanings with one key. "Turkey" is not "turkey", but "san francisco bay" can only be the name."""
+    ours, theirs = ((meaning.form or meaning.key).split() for meaning in (original, candidate))
+    for place, (our, their) in enumerate(zip(ours, theirs, strict=True)):
+        if our != their:
+            cased, lower = (theirs, original) if our.islower() else (ours, candidate)
+            if not (our.islower() or their.islower()) or not _is_harmless(cased, place, UNCASED in lower.notes):
+                return differ("content", f"“{_shown(our)}”", f"“{_shown(their)}”")
+    return None
+
+
+def _is_harmless(cased: Sequence[str], place: int, other_is_uncased: bool) -> bool:
+    word, before = cased[place], token(cased[place - 1])
+    if word.startswith(LITERAL) or ("NUMBER" in before.tags and not word.istitle()):
+        return False
+    if not word.istitle():
+        known = not token(word.lower()).tags.isdisjoint(("CLOSED", "CASELESS", "VERB", "no", "oh", "hi", "up", "ad"))
+        return other_is_uncased and not (known if len(word) == 2 else is_common_word(word.lower()))
+    if len(word) > 2 and (before.form.startswith("<") or word.lower() in _PEOPLES):
+        return True
+    start, end = place, place + 1
+    while "NAME" in token(cased[start - 1]).tags:
+        start -= 1
+    while end < len(cased) and "NAME" in token(cased[end]).tags:
+        end += 1
+    if any(name[0] != LITERAL and not is_common_word(name.lower().rpartition("_")[2]) for name in cased[start:end]):
+        return len(word) > 2 or other_is_uncased
+    # "At olive garden" lacks the article that common nouns would have, and "the white house" does not.
+    is_bare = token(cased[start - 1]).tags.isdisjoint(("DETERMINER", "NUMBER"))
+    return other_is_uncased and (cased[start - 1] in ("called", "named") or (end - start > 1 and is_bare))
 
 
 def contrast(original: str, candidate: str) -> Difference:
@@ -36,7 +72,7 @@ def contrast(original: str, candidate: str) -> Difference:
 
 def _shown(form: str | bool) -> str:
     text = str(form)
-    return (text.removeprefix(VERBATIM) or text).replace("_", " ")
+    return (text.removeprefix(LITERAL) or text).replace("_", " ").replace("␣", " ")
 
 
 def _acts(words: Sequence[Token]) -> str:
@@ -51,7 +87,8 @@ def _is_passive(words: Sequence[Token]) -> bool:
 
 
 def _plurals(ours: Sequence[Token], theirs: Sequence[Token]) -> Difference | None:
-    if sorted(word.lemma for word in ours if "S" in word.tags) == sorted(w.lemma for w in theirs if "S" in w.tags):
+    our, their = (sorted(word.lemma for word in side if "S_FORM" in word.tags) for side in (ours, theirs))
+    if our == their:
         return None
     return unshared("number", *([_shown(word.form) for word in side if "WORD" in word.tags] for side in (ours, theirs)))
 

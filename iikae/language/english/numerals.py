@@ -6,39 +6,43 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
 
-from iikae.language.english.tokens import Line
 from iikae.language.english.vocabulary import CACHE_SIZE, LISTS, Token, token
+from iikae.language.line import Line
 
 _CARDINALS = {row[1]: int(row[0]) for row in LISTS.rows("numerals")}
 _ORDINALS = {row[2]: int(row[0]) for row in LISTS.rows("numerals")}
 _UNITS = {word: row[0] for row in LISTS.rows("units") for word in row}
 _SIGNS = frozenset("$€£¥")
+_SIGN_UNITS = {"£": "sterling", "¥": "yensign"}  # "Pounds" may be a weight, and ¥ yuan.
+_EDGE = token(".")
 _DIGITS = re.compile(r"-?(?:[1-9]\d{0,2}(?:,\d{3}){1,6}|0|[1-9]\d{0,20}|(?=\.))(?:\.\d{1,6})?")
 _CLOCK = re.compile(r"0?(\d\d?:[0-5]\d)")
 _PAST_THE_HOUR = {"half": 30, "quarter": 15}
 _OPENERS = frozenset({*_CARDINALS, *_ORDINALS, *_SIGNS, *_PAST_THE_HOUR, "minus"})
 
 
-def join_numerals(line: Line) -> None:
-    tokens = line.tokens
-    if not any(map(_may_open, tokens)):
+def join_numerals(line: Line, exact: bool) -> None:
+    """Unless it is to be exact, "at six" is taken for a time, and "£6" for "six pounds"."""
+    if not any(map(_may_open, line.symbols)):
         return
+    tokens = [_EDGE, *map(token, line.symbols), _EDGE]
     start = 1
     while start < len(tokens):
-        if _may_open(tokens[start]) and (found := _read(tokens, start)):
+        if _may_open(tokens[start].form) and (found := _read(tokens, start, exact)):
             form, end = found
             article = tokens[start - 1].form == "a" and _CARDINALS.get(tokens[start].form.lower(), 0) >= 100
             start -= article
-            line.replace(start, end, [token(form)])
+            tokens[start:end] = [token(form)]
+            line.replace(start - 1, end - 1, [form])
         start += 1
 
 
 @lru_cache(maxsize=CACHE_SIZE)
-def _may_open(word: Token) -> bool:
-    return word.form.partition("-")[0] in _OPENERS or word.form.lstrip("-.")[:1].isdigit()
+def _may_open(form: str) -> bool:
+    return form.partition("-")[0] in _OPENERS or form.lstrip("-.")[:1].isdigit()
 
 
-def _read(tokens: Sequence[Token], start: int) -> tuple[str, int] | None:
+def _read(tokens: Sequence[Token], start: int, exact: bool) -> tuple[str, int] | None:
     """The form of the numeral that starts here, and where it ends."""
     first = tokens[start].form
     if first == "second" and _is_moment(tokens[start - 1], tokens[start + 1]):
@@ -55,19 +59,22 @@ def _read(tokens: Sequence[Token], start: int) -> tuple[str, int] | None:
     value, end = amount
     value = "-" * negative + value
     if first in _SIGNS:
-        return _measure(value, _UNITS[first]), end
+        return _measure(value, (exact and _SIGN_UNITS.get(first)) or _UNITS[first]), end
     following = tokens[end].form
     if value.isdigit() and 1 <= int(value) <= 12:
-        if following in ("am", "pm", "o'clock") or _is_hour(tokens, start, end):
+        if following in ("am", "pm", "o'clock") or (not exact and _is_hour(tokens, start, end)):
             return _time(f"{value}:00", tokens, end + (following == "o'clock"))
         minutes = _spelled(tokens, end)
         if minutes and minutes[0].isdigit() and 10 <= int(minutes[0]) < 60:
             after = tokens[minutes[1]]
-            if after.form in ("am", "pm") or (tokens[start - 1].form == "at" and "WORD" not in after.tags):
+            likely = tokens[start - 1].form == "at" and "WORD" not in after.tags
+            if after.form in ("am", "pm") or (likely and not exact):
                 return _time(f"{value}:{minutes[0]}", tokens, minutes[1])
     unit = _UNITS.get(following)
     # "Five dollar bills" may be five bills.
     modifies = following == unit and value != "1" and f"{unit}s" in _UNITS
+    if exact and modifies and end - start > 1:  # "Twenty one dollar bills" may be twenty.
+        return None
     if unit and following not in _SIGNS and not modifies and value[-1].isdigit():
         return _measure(value, unit), end + 1
     return value, end
@@ -104,7 +111,7 @@ def _measure(value: str, unit: str) -> str:
 def _modifier(form: str, start: int) -> tuple[str, int] | None:
     """ "Two-day" as "2-day"."""
     number, _, rest = form.rpartition("-")
-    value = _spelled([token(number), token(".")], 0) if number and rest not in _ORDINALS else None
+    value = _spelled([token(number), _EDGE], 0) if number and rest not in _ORDINALS else None
     return (f"{value[0]}-{rest}", start + 1) if value and rest not in _CARDINALS else None
 
 

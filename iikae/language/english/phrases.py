@@ -1,187 +1,131 @@
 """Words that belong together or stand for each other: compounds, phrasal verbs, protected terms and synonyms."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
-from iikae.language.base import Lexicon
 from iikae.language.english.numerals import join_numerals
-from iikae.language.english.tokens import Line, tokenize
-from iikae.language.english.vocabulary import LISTS, VERBATIM, Token, is_common_word, token
+from iikae.language.english.tokens import tokenize
+from iikae.language.english.vocabulary import LISTS, is_common_word, token
+from iikae.language.line import Line
+from iikae.language.literals import LITERAL, narrow
+from iikae.language.sentence import Lexicon
+from iikae.language.synonyms import Phrase, Synonyms
 
-Value = TypeVar("Value")
-Words = tuple[str, ...]
-
-
-class PhraseTable(Generic[Value]):
-    def __init__(self, phrases: dict[Words, Value]) -> None:
-        self.phrases = phrases
-        self.longest = {words[0]: len(words) for words in sorted(phrases, key=len)}
-
-    def at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, Value]]:
-        """The end and value of each phrase that starts here, the longest first."""
-        for end in range(min(start + self.longest.get(words[start], 0), len(words) - 1), start, -1):
-            if (value := self.phrases.get(tuple(words[start:end]))) is not None:
-                yield end, value
-
-
-def _replace_all(line: Line, found: Sequence[tuple[int, int, Sequence[Token]]]) -> None:
-    """Of two that overlap, the earlier wins."""
-    shrunk = done = 0
-    for start, end, tokens in found:
-        if start >= done:
-            line.replace(start - shrunk, end - shrunk, tokens)
-            shrunk, done = shrunk + end - start - len(tokens), end
-
-
-_COMPOUNDS = PhraseTable(
-    {
-        (*words[:-1], words[-1] + ending): True
-        for words in map(str.split, LISTS.words("compounds"))
-        for ending in ("", "s")
-    }
+_COMPOUNDS = frozenset(
+    (*words[:-1], words[-1] + ending) for words in map(str.split, LISTS.words("compounds")) for ending in ("", "s")
 )
+_COMPOUND_STARTS = frozenset(words[:2] for words in _COMPOUNDS)
+_COMPOUND_SECONDS = frozenset(case(second) for _, second in _COMPOUND_STARTS for case in (str, str.title, str.upper))
+_LONGEST_COMPOUND = max(map(len, _COMPOUNDS))
 _PARTICLES = {verb: frozenset(particles.split()) for verb, particles in LISTS.rows("phrasal-verbs")}
-_PREDICATES = frozenset(
-    {"STATE", "TODAY", "ED", "PAST", "PARTICIPLE", "VERB", "~start", "~begin", "~open", "~close", "~leave", "~arrive"}
-)
 _ANY_PARTICLE = frozenset().union(*_PARTICLES.values())
 
 
 def join_compounds(line: Line) -> None:
-    words = [word.lower for word in line.tokens]
-    if not _COMPOUNDS.longest.keys().isdisjoint(words):
-        found = [
-            (start, end, [token("_".join(words[start:end]))])
-            for start, word in enumerate(words)
-            if word in _COMPOUNDS.longest
-            for end, _ in _COMPOUNDS.at(words, start)
-        ]
-        _replace_all(line, found)
+    if _COMPOUND_SECONDS.isdisjoint(line.symbols):
+        return
+    words = list(map(str.lower, line.symbols))
+    joined = done = 0
+    for start, pair in enumerate(pairwise(words)):
+        if pair in _COMPOUND_STARTS:
+            for end in range(min(start + _LONGEST_COMPOUND, len(words)), start + 1, -1):
+                if start >= done and tuple(words[start:end]) in _COMPOUNDS:
+                    line.replace(start - joined, end - joined, ["_".join(words[start:end])])
+                    joined, done = joined + end - start - 1, end
 
 
 def join_phrasal_verbs(line: Line) -> None:
     """For the similarity measures only: meanings keep the words apart, so that a particle can move."""
-    tokens = line.tokens
-    found = [
-        (place - 1, place + 1, [token(f"{VERBATIM}{tokens[place - 1].lemma}_{word.form}")])
-        for place, word in enumerate(tokens)
-        if word.form in _ANY_PARTICLE
-        and word.form in _PARTICLES.get(tokens[place - 1].lemma, ())
-        and tokens[place - 2].tags.isdisjoint(("ARTICLE", "POSSESSIVE"))
-    ]
-    _replace_all(line, found)
+    symbols = line.symbols
+    if _ANY_PARTICLE.isdisjoint(symbols):
+        return
+    for place in range(len(symbols) - 1, 0, -1):
+        if place < len(symbols) and symbols[place] in _ANY_PARTICLE:
+            verb = token(symbols[place - 1]).lemma
+            is_noun = place > 1 and not token(symbols[place - 2]).tags.isdisjoint(("ARTICLE", "POSSESSIVE"))
+            if symbols[place] in _PARTICLES.get(verb, ()) and not is_noun:
+                line.replace(place - 1, place + 1, [f"{LITERAL}{verb}_{symbols[place]}"])
 
 
 class ProtectedTerms:
     def __init__(self, terms: Iterable[str]) -> None:
-        spellings: dict[Words, dict[Words, Token]] = {}
+        self._spellings: dict[Phrase, dict[Phrase, str]] = {}
         for term in terms:
-            if written := tuple(word.written for word in tokenize(term).tokens[1:-1]):
-                protected = token(VERBATIM + "_".join(term.split()))
-                spellings.setdefault(tuple(map(str.lower, written)), {})[written] = protected
-        self._table = PhraseTable(spellings)
+            if written := _as_written(term, tokenize(term, exact=False, with_spans=True)):
+                symbol = LITERAL + "_".join(term.split())
+                self._spellings.setdefault(tuple(map(str.lower, written)), {})[written] = symbol
+        self._longest = {words[0]: len(words) for words in sorted(self._spellings, key=len)}
 
-    def join(self, line: Line) -> None:
-        if not self._table.phrases:
-            return
-        written = [word.written for word in line.tokens]
-        words = list(map(str.lower, written))
-        found = []
-        for start in range(1, len(words)):
-            for end, spellings in self._table.at(words, start):
-                protected = spellings.get(tuple(written[start:end]))
-                first = next(iter(spellings))
-                # Protecting "IT" or "Apple" must leave "it" and "apple" alone.
-                if not protected and (len(first) > 1 or first[0].islower() or not is_common_word(words[start])):
-                    protected = spellings[first]
-                if protected:
-                    found.append((start, end, [protected]))
-        _replace_all(line, found)
+    def __bool__(self) -> bool:
+        return bool(self._spellings)
+
+    def join(self, text: str, line: Line) -> None:
+        """The line must have spans, and be as `tokenize` gave it."""
+        written = _as_written(text, line)
+        words = tuple(map(str.lower, written))
+        joined = done = 0
+        for start, word in enumerate(words):
+            for end in range(min(start + self._longest.get(word, 0), len(words)), start, -1):
+                if start >= done and (symbol := self._symbol(words[start:end], written[start:end])):
+                    line.replace(start - joined, end - joined, [symbol])
+                    joined, done = joined + end - start - 1, end
+
+    def _symbol(self, words: Phrase, written: Phrase) -> str | None:
+        spellings = self._spellings.get(words)
+        if not spellings or written in spellings:
+            return spellings[written] if spellings else None
+        first = next(iter(spellings))
+        # Protecting "IT" or "Apple" must leave "it" and "apple" alone.
+        return spellings[first] if len(first) > 1 or first[0].islower() or not is_common_word(words[0]) else None
 
 
-class Synonyms:
-    """Puts the first word of a group for the others, and keeps their inflection: "cabs" becomes "taxi+s"."""
+def _as_written(text: str, line: Line) -> Phrase:
+    text = narrow(text).replace("’", "'")
+    return tuple(text[start:end] for start, end in line.spans or ())
+
+
+class InflectedSynonyms:
+    """The listed synonyms and the user's, which keep their inflection: "logged in" is "signed in", not "signs in"."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        own = _merged([[words for member in group for words in _readings(member)] for group in lexicon.synonyms])
-        table = {words: ("user", head) for words, head in own.items()}
-        protected = {words for term in lexicon.protected for words in _readings(term)}
+        own = [[words for member in group for words in _readings(member)] for group in lexicon.synonyms]
+        self._lemmas = frozenset(words[end] for group in own for words in group for end in (0, -1))
+        groups = [*own, *(_inflected(group, ending) for group in own for ending in ("s", "ed", "ing"))]
         for use, *members in LISTS.rows("synonyms"):
-            group = [words for words in map(_listed_forms, members) if words not in protected]
-            head = next((own[words] for words in group if words in own), group[0] if group else ())
-            table |= {words: (use, head) for words in group if words not in table}
-        self._table = PhraseTable(table)
+            for ending in ("", "s") if use == "noun" else ("",):
+                groups.append([tuple(map(self._marked, _listed(member + ending))) for member in members])
+        self._synonyms = Synonyms(groups)
 
     def apply(self, line: Line) -> None:
-        tokens, starts = line.tokens, self._table.longest
-        found = [
-            match
-            for start, word in enumerate(tokens)
-            if (word.lemma in starts or word.form in starts) and (match := self._match(tokens, start))
-        ]
-        _replace_all(line, found)
+        if self._lemmas:
+            line.symbols[:] = map(self._marked, line.symbols)
+        self._synonyms.apply(line)
 
-    def _match(self, tokens: Sequence[Token], start: int) -> tuple[int, int, list[Token]] | None:
-        first = tokens[start]
-        longest = max(self._table.longest.get(first.form, 0), self._table.longest.get(first.lemma, 0))
-        for end in range(min(start + longest, len(tokens) - 1), start, -1):
-            words, last = tuple(word.form for word in tokens[start:end]), tokens[end - 1]
-            readings = [(words, "")]
-            if last.inflection:
-                readings.append(((*words[:-1], last.lemma), last.inflection))
-            if first.inflection:
-                readings.append(((first.lemma, *words[1:]), first.inflection))
-            for reading, inflection in readings:
-                use, head = self._table.phrases.get(reading, ("", ()))
-                if head and _fits(use, inflection, tokens[start - 1], tokens[end]):
-                    if use == "user":
-                        head = ("_".join(head),)
-                    return start, end, [*map(token, head[:-1]), token(f"{head[-1]}+{inflection}".removesuffix("+"))]
-        return None
+    def _marked(self, symbol: str) -> str:
+        """An inflection of one of the user's words, spelled so that no table of inflections is needed: "log+ed"."""
+        if not self._lemmas or symbol in self._lemmas:
+            return symbol
+        word = token(symbol)
+        return f"{word.lemma}+{word.inflection}" if word.inflection and word.lemma in self._lemmas else symbol
 
 
-def _fits(use: str, inflection: str, before: Token, after: Token) -> bool:
-    """Whether the words around a synonym show it to have the sense that its group shares."""
-    if use == "verb":
-        return before.tags.isdisjoint(("DETERMINER", "ARTICLE")) and not after.tags.isdisjoint(
-            ("DETERMINER", "COUNT", "it", "them")
-        )
-    if use == "noun":
-        return inflection in ("", "s") and not before.tags.isdisjoint(("DETERMINER", "COUNT")) and _ends_noun(after)
-    return use == "user" or inflection in ("", "s" if use == "any" else "")
+def _inflected(group: list[Phrase], ending: str) -> list[Phrase]:
+    """A phrase may take the ending on its last word or on its first."""
+    last = [(*words[:-1], f"{words[-1]}+{ending}") for words in group]
+    return last + [(f"{words[0]}+{ending}", *words[1:]) for words in group]
 
 
-def _ends_noun(after: Token) -> bool:
-    return after.tags.isdisjoint(("WORD", "of")) or not after.tags.isdisjoint(_PREDICATES)
-
-
-def _readings(phrase: str) -> Iterator[Words]:
-    """Its forms at the start of a sentence and further on, where capitals count."""
-    for before in ("", "( "):
-        line = tokenize(before + phrase)
+def _readings(phrase: str) -> Iterator[Phrase]:
+    """Its symbols further on in a sentence, where capitals count, and at the start."""
+    for before in ("( ", ""):
+        line = tokenize(before + phrase, exact=True)
         join_compounds(line)
-        join_numerals(line)
-        if forms := tuple(word.form for word in line.tokens[1 + bool(before) : -1]):
-            yield forms
+        join_numerals(line, exact=True)
+        if symbols := tuple(line.symbols[bool(before) :]):
+            yield symbols
 
 
-def _listed_forms(phrase: str) -> Words:
+def _listed(phrase: str) -> Phrase:
     """Our own lists are already in normal form, which saves time at every start."""
     words = tuple(phrase.split())
-    return ("_".join(words),) if words in _COMPOUNDS.phrases else words
-
-
-def _merged(groups: Iterable[Sequence[Words]]) -> dict[Words, Words]:
-    """Each member with the head of its group. Groups that share a member become one."""
-    parents: dict[Words, Words] = {}
-
-    def head(words: Words) -> Words:
-        while parents.setdefault(words, words) != words:
-            parents[words] = parents[parents[words]]
-            words = parents[words]
-        return words
-
-    for group in groups:
-        for words in group:
-            parents[head(words)] = head(group[0])
-    return {words: head(words) for words in list(parents)}
+    return ("_".join(words),) if words in _COMPOUNDS else words

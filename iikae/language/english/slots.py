@@ -7,16 +7,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from iikae.language.base import Slot
-from iikae.language.english.vocabulary import Token
-
-MOST_PHRASES = 3
+from iikae.language.english.vocabulary import Token, token
+from iikae.language.frames import Gap, masked_forms
+from iikae.language.line import Line
+from iikae.language.sentence import Slot
 
 _SLOT = re.compile(
     r"""(?P<date> M h?[no1] | h?o f?M | h?o f x m | (?<!x)W(?!x) )
       | (?P<day> T | xW | Wxk )
-      | (?P<time> [t1n]ihD | Dt | t )
-      | (?P<name> N (?: (?:fh?|g|&)?N | n(?![wNa]) )* | M )
+      | (?P<time> (?:t|(?<=@)[1n])ihD | Dt | t )
+      | (?P<name> N (?: (?:fh?|g)?N | n(?![wNa]) )* | M )
       | (?P<placeholder> P )
       | (?P<number> [nou] )""",
     re.VERBOSE,
@@ -30,11 +30,12 @@ _KINDS: dict[str | None, Literal["number", "time", "name", "placeholder"]] = {
     "number": "number",
 }
 _NOUNS = r"(?:[wNnoua1P]|(?<=[wN])g)*[wNP]"
-_PHRASE = re.compile(rf"[dhx]{_NOUNS}|(?<=[vpif]){_NOUNS}|(?<=2)N[wN]*|^{_NOUNS}(?=b)|[n1]{_NOUNS}")
+_PHRASE = re.compile(rf"[dhx]{_NOUNS}|(?<=[vpif@]){_NOUNS}|(?<=2)N[wN]*|(?<![^.]){_NOUNS}(?=b)|[n1]{_NOUNS}")
 _AFTERNOON = frozenset({"afternoon", "evening"})
 
 
-def slots_of(text: str, tokens: Sequence[Token], spans: Sequence[tuple[int, int]]) -> list[Slot]:
+def slots_of(text: str, line: Line) -> list[Slot]:
+    tokens, spans = list(map(token, line.symbols)), line.spans or []
     shapes = "".join([word.shape for word in tokens])
     simple = list(_SLOT.finditer(shapes))
     slots = []
@@ -45,20 +46,19 @@ def slots_of(text: str, tokens: Sequence[Token], spans: Sequence[tuple[int, int]
     return sorted(slots, key=lambda slot: (slot.start, -slot.end, slot.kind != "phrase"))
 
 
-def frames_of(words: Sequence[Token]) -> list[str]:
-    shapes = "".join([word.shape for word in words])
-    forms = [word.key for word in words]
+def frames_of(symbols: Sequence[str]) -> list[str]:
+    shapes = "".join([word.shape for word in map(token, symbols)])
     simple = list(_SLOT.finditer(shapes))
-    for found in simple:
-        start, end = found.span()
-        # An amount keeps its unit, and an ordinal stands only for another.
-        unit = shapes[start] + forms[start].partition("_")[2] if found.lastgroup == "number" else ""
-        forms[start:end] = [f"<{found.lastgroup}{unit}>", *[""] * (end - start - 1)]
-    frames = [" ".join(filter(None, forms))] if simple else []
-    for found in _phrases(shapes, simple)[-MOST_PHRASES:]:
-        start, end = found.span()
-        frames.append(" ".join(filter(None, [*forms[:start], "<phrase>", *forms[end:]])))
-    return frames
+    gaps = [Gap(_mask(found, symbols), *found.span()) for found in simple]
+    gaps += [Gap("phrase", *found.span()) for found in reversed(_phrases(shapes, simple))]
+    return [" ".join(form).lower() for form in masked_forms(symbols, gaps)] if gaps else []
+
+
+def _mask(found: re.Match[str], symbols: Sequence[str]) -> str:
+    if found.lastgroup != "number":
+        return found.lastgroup or ""
+    # An amount keeps its unit, and an ordinal stands only for another.
+    return "ordinal" if found[0] == "o" else symbols[found.start()].partition("_")[2] or "number"
 
 
 def _phrases(shapes: str, simple: Sequence[re.Match[str]]) -> list[re.Match[str]]:
@@ -78,17 +78,17 @@ def _value(kind: str | None, words: Sequence[Token]) -> str:
         return _time_of_day(words)
     if kind == "date":
         return " ".join(sorted(_date_parts(words)))
-    return " ".join(word.written if kind == "placeholder" else word.key for word in words)
+    return " ".join(word.lemma if word.form[0] == "=" else word.form.lower() for word in words)
 
 
 def _date_parts(words: Sequence[Token]) -> Iterator[str]:
-    return (word.number or word.key for word in words if word.shape not in "hf")
+    return (word.number or word.form.lower() for word in words if word.shape not in "hf")
 
 
 def _time_of_day(words: Sequence[Token]) -> str:
-    clock, _, half = next(word.key for word in words if word.number).partition("_")
+    clock, _, half = next(word.form for word in words if word.number).partition("_")
     hours, _, minutes = clock.partition(":")
-    hour, said = int(hours), {word.key for word in words}
+    hour, said = int(hours), {word.form for word in words}
     if not half and hour < 12:
         half = "am" if "morning" in said else "pm" if said & _AFTERNOON else ""
     if half and hour <= 12:

@@ -1,14 +1,15 @@
-"""Text to tokens, and text to sentences."""
+"""Text to a line of words and marks, and text to sentences."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
-from iikae.language.english.vocabulary import CACHE_SIZE, LISTS, VERBATIM, Token, normal_form, token
+from iikae.language.english.vocabulary import CACHE_SIZE, LISTS, normal_form
+from iikae.language.line import Line, Span
+from iikae.language.literals import LITERAL
 from iikae.language.placeholders import PLACEHOLDER
 
-Span = tuple[int, int]
-EDGE = token(".")
+FINAL_MARKS = frozenset(".?!")
+BROKEN_OFF = "<->"  # The hyphen of "res- reservation".
 
 # One character for one, so that offsets hold.
 _PLAIN = {
@@ -32,27 +33,17 @@ _PIECE = re.compile(
 )
 _CLITIC = re.compile(r"(?i)(.+?)(n't|'(?:s|d|ll|re|ve|m))")
 _CONTRACTIONS = {written: full.split() for written, full in LISTS.rows("contractions")}
-_HESITATION = re.compile(r"(?!(?:um|ah|er|err)$)(?:u+[hm]+|e+r+m*|e+h+m+|a+h+|h+m+|mmm+)")  # See speech.tsv too.
+_HESITATION = re.compile(r"(?!(?:um|ah|er|err)$)(?:u+[hm]+|e+r+m*|e+h+m+|a+h+|h+m+|mmm+)")
+_NOT_CASELESS = frozenset({"ER", "UM", "Ms", "MS", "MR", "DR", "mum"})
+_NEVER_NAMES = frozenset({"Thank", "Thanks", "Hello", "Bye", "Goodbye"})
 _SENTENCE_END = re.compile(r"""(?<![.?!])(?:[.?!]*[?!]|\.)["”'’)\]]*\s+(?=\S)""")
+_MARK_INSIDE = re.compile(r"[.?!].", re.DOTALL)
 _ENDS_IN_ABBREVIATION = re.compile(rf"(?:(?<![\w']){_ABBREVIATION}|^\s*\d+\.)$")
 _NUMBER_SIGN = re.compile(r"\b[Nn]o\.(?= ?\d)")
 
 
-class Line:
-    """Tokens between two sentence edges and, if wanted, where each stands in the text."""
-
-    __slots__ = ("spans", "tokens")
-
-    def __init__(self, tokens: list[Token], spans: list[Span] | None = None) -> None:
-        self.tokens, self.spans = tokens, spans
-
-    def replace(self, start: int, end: int, tokens: Sequence[Token]) -> None:
-        self.tokens[start:end] = tokens
-        if self.spans is not None:
-            self.spans[start:end] = [(self.spans[start][0], self.spans[end - 1][1])] * len(tokens)
-
-
-def tokenize(text: str, with_spans: bool = False) -> Line:
+def tokenize(text: str, exact: bool, with_spans: bool = False) -> Line:
+    """An exact line, for meanings, keeps apart some things that the similarity measures take for one: "ER" and "er"."""
     if not text.isascii():
         text = text.translate(_PLAIN)
     if "{" in text:
@@ -61,40 +52,56 @@ def tokenize(text: str, with_spans: bool = False) -> Line:
         text = _NUMBER_SIGN.sub("№  ", text)
     chunks = text.split()
     shouted = text.isupper() and len(chunks) > 2
-    tokens = [EDGE]
-    spans = [(0, 0)]
-    end = 0
+    symbols: list[str] = []
+    spans: list[Span] = []
+    end, opens_sentence = 0, True
     for chunk in chunks:
-        found, places = _read_chunk(chunk, "EDGE" in tokens[-1].tags, shouted)
-        tokens += found
+        found, places, opens_sentence = _read_chunk(chunk, opens_sentence, shouted, exact)
+        symbols += found
         if with_spans:
             start = text.index(chunk, end)
             end = start + len(chunk)
-            spans += [(start + first, start + last) for first, last in places]
-    if len(tokens) == 1 or "EDGE" not in tokens[-1].tags:
-        tokens.append(EDGE)
-        spans.append((end, end))
-    return Line(tokens, spans if with_spans else None)
+            for first, last in places:
+                spans.append((start + first, start + last))
+    return Line(symbols, spans if with_spans else None)
 
 
-@lru_cache(maxsize=CACHE_SIZE)
-def _read_chunk(chunk: str, opens_sentence: bool, shouted: bool) -> tuple[tuple[Token, ...], tuple[Span, ...]]:
-    """The tokens of a stretch without spaces, and their places in it."""
-    tokens, spans = [], []
+@lru_cache(maxsize=2 * CACHE_SIZE)
+def _read_chunk(chunk: str, opens: bool, shouted: bool, exact: bool) -> tuple[list[str], list[Span], bool]:
+    """The symbols of a stretch without spaces, their places in it, and whether it ends a sentence."""
+    symbols, spans = [], []
     for piece in _PIECE.finditer(chunk):
         start = piece.start()
-        for forms, written in _read_piece(piece[0], piece.lastgroup, opens_sentence, shouted):
-            tokens += [token(form, written) for form in forms]
+        for forms, written in _read_piece(piece[0], piece.lastgroup, opens, shouted):
+            if exact and len(forms) == 1:
+                forms = [_exact(forms[0], written, chunk, start)]
+            symbols += forms
             spans += [(start, start + len(written))] * len(forms)
             start += len(written)
-        opens_sentence = opens_sentence and not piece.lastgroup
-    return tuple(tokens), tuple(spans)
+        opens = opens and not piece.lastgroup
+    return symbols, spans, symbols[-1] in FINAL_MARKS
+
+
+def _exact(form: str, written: str, chunk: str, start: int) -> str:
+    if form == "<um>":
+        return "uh"
+    if form == "," and written != ",":
+        return "…"
+    if written == "-" and start == len(chunk) - 1 and chunk[:start].isalpha():
+        return BROKEN_OFF
+    if chunk.rstrip(".,?!") in ("2g", "3g", "4g", "5g") and written == "g":  # Grams, or a network.
+        return LITERAL + written
+    if written == "&" and chunk != "&":  # An access key, as in "&Open", is no "and".
+        return written
+    if written.rstrip(".") in _NOT_CASELESS:
+        return written.rstrip(".")
+    return form.lower() if form in _NEVER_NAMES else form
 
 
 def _read_piece(written: str, kind: str | None, opens_sentence: bool, shouted: bool) -> list[tuple[list[str], str]]:
     """Its parts, each as forms and the text that they stand for."""
     if kind == "verbatim":
-        return [([VERBATIM + written], written)]
+        return [([LITERAL + written], written)]
     if kind == "pause":
         return [([","], written)]
     if kind == "end":
@@ -118,6 +125,8 @@ def _read_piece(written: str, kind: str | None, opens_sentence: bool, shouted: b
 
 
 def split_sentences(text: str) -> list[str]:
+    if not _MARK_INSIDE.search(text):
+        return [text]
     pieces = []
     start = counted = quotes = 0
     for found in _SENTENCE_END.finditer(text):

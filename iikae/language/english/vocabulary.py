@@ -8,13 +8,13 @@ from pathlib import Path
 
 from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
-from iikae.language.base import CONTENT_MARK
+from iikae.language.literals import LITERAL
 from iikae.language.placeholders import PLACEHOLDER
+from iikae.language.sentence import CONTENT_MARK
 from iikae.language.wordlists import WordLists
 
 LISTS = WordLists(Path(__file__).parent / "data")
 CACHE_SIZE = 1 << 16
-VERBATIM = "="  # Opens the form of a protected term, a placeholder or an address.
 
 # The form of the dictionary that is quickest to load. Its look-ups are slow, and a new word needs a few alike.
 _look_up = lru_cache(maxsize=64)(LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary("en").get)
@@ -22,39 +22,16 @@ _LEMMAS = {word: row[0] for row in LISTS.rows("lemmas") for word in row}
 _SPELLINGS = LISTS.heads("spellings")
 _BRITISH = re.compile(r"(?<=...)our|(?<=....)(?<!pr|rt|rc|om|ch)is(?=e[drs]?$|ing$|ations?$)")
 _NUMERAL = re.compile(r"(-?\d+(?:\.\d+)?)(?:st|nd|rd|th|:\d\d)?(?:_([a-z]+))?")
+_INFLECTION_CLASSES = {"": "BARE", "s": "S_FORM", "ed": "ED", "ing": "ING"}
 _INFLECTED = re.compile(r"(.+)\+(s|ed|ing)")
 # The letter by which slots.py knows a token: that of the first of these tags that it has.
-_SHAPES = {
-    "CLOCK": "t",
-    "ORDINAL": "o",
-    "COUNT": "n",
-    "NUMBER": "u",
-    "MONTH": "M",
-    "WEEKDAY": "W",
-    "TODAY": "T",
-    "DAYPART": "D",
-    "month": "m",
-    "week": "k",
-    "next": "x",
-    "this": "x",
-    "last": "x",
-    "the": "h",
-    "DETERMINER": "d",
-    "of": "f",
-    "in": "i",
-    "to": "2",
-    "PREPOSITION": "p",
-    "'s": "g",
-    "BE": "b",
-    "MARK": ".",
-    "NAME": "N",
-    "TAKES_OBJECT": "v",
-    "ADVERB": "_",
-    "NOT_NOUN": "_",
-    "ED": "a",
-    "ING": "a",
-    "WORD": "w",
-}
+_SHAPES = dict(
+    pair.rsplit(":", 1)
+    for pair in """PLACEHOLDER:P CLOCK:t ONE:1 ORDINAL:o COUNT:n NUMBER:u MONTH:M WEEKDAY:W TODAY:T DAYPART:D month:m
+        week:k next:x this:x last:x the:h DETERMINER:d of:f in:i at:@ to:2 PREPOSITION:p 's:g BE:b MARK:. NAME:N
+        TAKES_OBJECT:v ADVERB:_ NOT_NOUN:_ ED:a ING:a WORD:w""".split()  # noqa: SIM905
+)
+_NUMBER_WORDS = frozenset(word for _, *words in LISTS.rows("numerals") for word in words)
 
 
 def _read_classes() -> dict[str, set[str]]:
@@ -66,14 +43,19 @@ def _read_classes() -> dict[str, set[str]]:
 
 
 _CLASSES = _read_classes()
+# All that rules may call a symbol in capitals: the listed classes, and those that Token works out.
+CLASS_NAMES = frozenset().union(
+    *_CLASSES.values(),
+    ("WORD", "NAME", "BARE", "S_FORM", "ED", "ING", "SYMBOL", "PLACEHOLDER", "NUMERAL", "DIGITS"),
+    ("NUMBER", "ONE", "COUNT", "ORDINAL", "CLOCK", "EARLY_CLOCK", "MONEY", "MEASURE"),
+)
 
 
 def words_of(*names: str) -> frozenset[str]:
     return frozenset(word for word, classes in _CLASSES.items() if not classes.isdisjoint(names))
 
 
-# The dictionary takes some of these for nouns ("smoking", "closing").
-_GERUNDS = {f"{verb.removesuffix('e')}ing": verb for verb in words_of("VERB", "FAVOR", "CHORE", "LEAVE") - {"be"}}
+_GERUNDS = {f"{verb.removesuffix('e')}ing": verb for verb in words_of("HAS_GERUND")}
 
 
 class Token:
@@ -82,31 +64,27 @@ class Token:
     Its tags are what rules match: the form, "~" and the lemma, and the names of its classes.
     """
 
-    __slots__ = ("form", "inflection", "key", "lemma", "lower", "number", "shape", "tags", "term", "written")
+    __slots__ = ("form", "inflection", "lemma", "number", "shape", "tags", "term", "topic")
 
-    def __init__(self, form: str, written: str) -> None:
-        self.form, self.lower, self.written = form, form.lower(), written
-        self.lemma, self.inflection = form, ""
+    def __init__(self, form: str) -> None:
+        self.form = self.lemma = form
+        self.inflection = ""
         self.number: str | None = None
         tags = set(_CLASSES.get(form, ()))
-        if form.startswith(VERBATIM) and form != VERBATIM:
+        if form.startswith(LITERAL) and form != LITERAL:
             self.lemma = form[1:].rstrip(CONTENT_MARK) or "_"
-            tags = {"WORD", "NAME"}
+            tags = {"WORD", "NAME", "PLACEHOLDER"} if PLACEHOLDER.match(form, 1) else {"WORD", "NAME"}
         elif numeral := _NUMERAL.fullmatch(form):
             self.number = numeral[1]
-            tags = {"NUMBER", _numeral_class(form, numeral[2])}
+            tags = {"NUMBER", "NUMERAL", "DIGITS", *_numeral_classes(form, numeral[1], numeral[2])}
         elif "MARK" in tags or not any(map(str.isalnum, form)):
             tags |= {form, "SYMBOL" if unicodedata.category(form[0])[0] == "S" and "MARK" not in tags else "MARK"}
         else:
             tags |= self._word_tags("CLOSED" in tags)
-        if "WORD" in tags and written[:1].isupper() and not form.islower():
-            tags.add("NAME")
         self.tags = frozenset(tags)
-        self.key = form
-        self.shape = "P" if PLACEHOLDER.match(form, 1) else next((_SHAPES[tag] for tag in _SHAPES if tag in tags), "_")
-        if form == "1" or form.startswith("1_"):
-            self.shape = "1"
+        self.shape = next((shape for tag, shape in _SHAPES.items() if tag in tags), "_")
         self.term = "" if "MARK" in tags else self.lemma + CONTENT_MARK * tags.isdisjoint(("FUNCTION", "SYMBOL"))
+        self.topic = "" if tags.isdisjoint(("WORD", "PRONOUN")) else self.lemma.lower()
 
     def _word_tags(self, closed: bool) -> set[str]:
         word = self.form.lower()
@@ -116,28 +94,27 @@ class Token:
         self.lemma, self.inflection = (_LEMMAS.get(word, word), "") if closed else _lemma_and_inflection(word)
         tags = {word, f"~{self.lemma}", *_CLASSES.get(f"~{self.lemma}", ())}
         if not closed:
-            tags |= {"WORD", self.inflection.upper() or "BARE"}
-            if self.inflection == "ing":
-                tags |= {f"{name}_ING" for name in _CLASSES.get(self.lemma, ())}
+            tags |= {"WORD", _INFLECTION_CLASSES[self.inflection]}
             if not is_common_word(self.lemma.rpartition("_")[2]):
                 tags.add("NAME")
+            if word.partition("-")[0] in _NUMBER_WORDS or word[0].isdigit():
+                tags.add("NUMERAL")
         return tags
 
     def __repr__(self) -> str:
         return f"Token({self.form!r})"
 
 
-@lru_cache(maxsize=CACHE_SIZE)
-def token(form: str, written: str = "") -> Token:
-    return Token(form, written or form)
+token = lru_cache(maxsize=CACHE_SIZE)(Token)
 
 
-def _numeral_class(form: str, unit: str | None) -> str:
+def _numeral_classes(form: str, value: str, unit: str | None) -> list[str]:
     if ":" in form:
-        return "CLOCK"
-    if unit:
-        return "MONEY" if "CURRENCY" in _CLASSES.get(unit, ()) else "MEASURE"
-    return "ORDINAL" if form[-1].isalpha() else "COUNT"
+        return ["CLOCK", "EARLY_CLOCK"] if not unit and 1 <= float(value) < 12 else ["CLOCK"]
+    if form[-1].isalpha() and not unit:
+        return ["ORDINAL"]
+    kind = "COUNT" if not unit else "MONEY" if "CURRENCY" in _CLASSES.get(unit, ()) else "MEASURE"
+    return [kind, "ONE"] if value == "1" else [kind]
 
 
 def _lemma_and_inflection(word: str) -> tuple[str, str]:
@@ -160,6 +137,11 @@ def _lemma_and_inflection(word: str) -> tuple[str, str]:
 def is_common_word(word: str) -> bool:
     """Whether the dictionary has it without a capital."""
     return (_look_up(word) or "").islower()
+
+
+def is_proper_name(word: str) -> bool:
+    """Whether the dictionary has it with a capital only."""
+    return _look_up(word) == word.capitalize() or (not _look_up(word) and bool(_look_up(word.capitalize())))
 
 
 def normal_form(written: str, opens_sentence: bool) -> str:

@@ -1,0 +1,137 @@
+"""Cuts a line into clauses that can each stand alone, at its final marks and at the cuts that the rules put in."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from iikae.language.english.tokens import FINAL_MARKS
+from iikae.language.english.vocabulary import Token, token
+from iikae.language.line import Line
+from iikae.language.rules import Phase
+
+_DOUBTFUL = frozenset({"<maybe>", "<maybe,>"})
+_CUTS = frozenset({*FINAL_MARKS, "<stop>", "<comma>"})
+_LONGEST_CLAUSE = 60  # Beyond this, no doubtful cut is weighed, so that time stays linear.
+
+
+class Clause(NamedTuple):
+    start: int
+    end: int  # The place of its closing symbol.
+    closer: str  # A final mark, a cut, or nothing at the end of the line.
+
+
+def clauses_of(symbols: Sequence[str]) -> list[Clause]:
+    if _CUTS.isdisjoint(symbols[:-1]):
+        closed = bool(symbols) and symbols[-1] in _CUTS
+        end = len(symbols) - closed
+        return [Clause(0, end, symbols[-1] if closed else "")] if end else []
+    clauses, start = [], 0
+    for place, symbol in enumerate(symbols):
+        if symbol in _CUTS:
+            if place > start:
+                clauses.append(Clause(start, place, symbol))
+            start = place + 1
+    return [*clauses, Clause(start, len(symbols), "")] if start < len(symbols) else clauses
+
+
+def put_in_cuts(line: Line, speech: Phase) -> None:
+    """The rules see only a few words at a time, so a cut that they doubt is weighed here against all before it."""
+    symbols = line.symbols
+    speech.apply(line)
+    if _DOUBTFUL.isdisjoint(symbols):
+        return
+    if _settle(symbols):
+        speech.apply(line)  # Other rules apply to words that open a clause.
+        _settle(symbols)
+    for place in reversed([place for place, symbol in enumerate(symbols) if symbol in _DOUBTFUL]):
+        line.replace(place, place + 1, [","] if symbols[place] == "<maybe,>" else [])
+
+
+def _settle(symbols: list[str]) -> bool:
+    """Makes each doubtful cut that holds a certain one, and tells whether there was any."""
+    start, settled = 0, False
+    for place, symbol in enumerate(symbols):
+        if symbol in _DOUBTFUL and _holds(symbols, start, place):
+            symbols[place], settled = "<stop>", True
+        if symbols[place] in _CUTS:
+            start = place + 1
+    return settled
+
+
+def _holds(symbols: Sequence[str], start: int, place: int) -> bool:
+    if not 0 < place - start < _LONGEST_CLAUSE or place + 2 > len(symbols):
+        return False
+    before = [token(symbol) for symbol in symbols[start:place] if symbol not in _DOUBTFUL]
+    if not before:
+        return False
+    if before[0].form in ("and", "but", "so") and len(before) > 1:
+        del before[0]
+    linked = symbols[place + 1] in ("and", "but") and place + 2 < len(symbols)
+    if token(symbols[place + 1 + linked]).tags.isdisjoint(("SUBJECT", "there", "that")):
+        return _is_whole(before) and not _has(before[-3:], "REPORTS")
+    following = symbols[place + 1 : place + _LONGEST_CLAUSE]
+    end = next((at for at, symbol in enumerate(following) if symbol in _CUTS or symbol in _DOUBTFUL), len(following))
+    closer = following[end] if end < len(following) else ""
+    if closer == "?" or not end or _waits(before) or not _is_whole(before):  # A question mark may cover both halves.
+        return False
+    if linked:  # "Pay and I will go" is a condition.
+        return not before[0].tags.isdisjoint(("SUBJECT", "DETERMINER", "there")) and not _has(before, "EMBEDS")
+    if symbols[place] == "<maybe,>":
+        return True
+    # A writer who marked the end would have marked this too.
+    return closer not in FINAL_MARKS and not _may_belong(before, list(map(token, following[:end])))
+
+
+def _may_belong(before: Sequence[Token], after: Sequence[Token]) -> bool:
+    """Whether a statement may be part of the words before it: "the drug I have a reaction to", "no sign I have a cold"."""
+    if "PREPOSITION" in after[-1].tags or _has(before, "NEGATIVE"):
+        return True
+    if "OBJECT" in before[-1].tags and len(before) > 1:
+        return "WORD" in before[-2].tags and "VERB" not in before[-2].tags  # "We persuaded them it is safe."
+    opener = next((word for word in reversed(before) if "WORD" not in word.tags), before[0])
+    names = len(after) > 2 and after[2].form in ("called", "located")
+    return opener.form in ("the", "any") and not names and before[-1].tags.isdisjoint(("NUMBER", "NAME"))
+
+
+def _waits(words: Sequence[Token]) -> bool:
+    """Whether a verb such as "say" still lacks its clause."""
+    waits = False
+    for before, word in pairwise([token("."), *words]):
+        if word.form == "for" or "FINITE" in word.tags:
+            waits = False
+        elif "EMBEDS" in word.tags and (word.form != "like" or before.tags.isdisjoint(("would", "SUBJECT"))):
+            waits = True
+    return waits
+
+
+def _has(words: Sequence[Token], tag: str) -> bool:
+    return any(tag in word.tags for word in words)
+
+
+def _is_whole(words: Sequence[Token]) -> bool:
+    """Whether each clause that opens in these words has its verb."""
+    first, second = words[0], words[1] if len(words) > 1 else token(".")
+    if first.form in ("had", "were") or (first.form == "should" and second.form not in ("i", "we")):
+        return False
+    opens_with_verb = first.form in ("do", "have", "please", "let's", "sounds", "thanks", "thanks_a_lot", "let")
+    opens_with_verb |= first.tags >= {"VERB", "BARE"} and not second.tags.isdisjoint(("DETERMINER", "OBJECT"))
+    verbs = opens_with_verb + ("FINITE" in first.tags) + ("WH" in first.tags and second.form == "about")
+    needed = 1 + ("SUBORDINATOR" in first.tags and "FINITE" not in second.tags)
+    needed += "WH" in first.tags and "SUBJECT" in second.tags and "SUBORDINATOR" not in first.tags
+    after_subject = "SUBJECT" in first.tags or first.form in ("that", "this")
+    for before, word in pairwise(words):
+        tags = word.tags
+        if (
+            "FINITE" in tags
+            or word.form in ("sounds", "seems")
+            or (after_subject and not tags.isdisjoint(("VERB", "ED", "PAST", "have", "do")))
+        ):
+            verbs += 1
+            needed += before.form == "that" and before is not first
+        elif word.form == "do" and "WH" in first.tags and not verbs:
+            verbs += 1
+        elif not tags.isdisjoint(("SUBORDINATOR", "WH")) or ("NOMINATIVE" in tags and "WORD" in before.tags):
+            needed += 1
+        if "ADVERB" not in tags:
+            after_subject = "SUBJECT" in tags and before.tags.isdisjoint(("AUXILIARY", "PREPOSITION", "VERB"))
+    return verbs >= needed
