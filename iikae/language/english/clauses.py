@@ -83,7 +83,7 @@ def _holds(symbols: Sequence[str], start: int, place: int) -> bool:
 
 
 def _may_belong(before: Sequence[Token], after: Sequence[Token]) -> bool:
-    """Whether a statement may be part of the words before it: "the drug I have a reaction to", "no sign I have a cold"."""
+    """Whether a statement may be part of the words before it, as in "the drug I have a reaction to"."""
     if "PREPOSITION" in after[-1].tags or _has(before, "NEGATIVE"):
         return True
     if "OBJECT" in before[-1].tags and len(before) > 1:

@@ -142,11 +142,13 @@ def _join_literals(text: str, line: Line, literals: list[Literal]) -> None:
 
 
 def _keep_spellings(text: str, line: Line) -> None:
-    """Where the talk is of spelling or passwords, no other spelling of a word will do."""
-    for place, (symbol, (start, end)) in enumerate(zip(line.symbols, line.spans or (), strict=True)):
-        opens = not place or line.symbols[place - 1] in FINAL_MARKS
+    """Where the talk is of spelling or names, no other spelling of a word will do, and no synonym."""
+    symbols, mentioned = line.symbols, False
+    for place, (start, end) in enumerate(line.spans or ()):
+        symbol, written = symbols[place], narrow(text[start:end])
         tags = token(symbol).tags
-        is_known = not tags.isdisjoint(("VERB", "EVERYDAY", "MARK")) or ("CLOSED" in tags and end - start > 1)
-        is_known |= "BARE" in tags and line.symbols[place - 1] in ("please", "you", "to") and text[start:end] == symbol
-        if not (opens or is_known or symbol in _MENTIONS or symbol[0] == "=" or symbol in ("uh", "um", "i")):
-            line.symbols[place] = literal_symbol(narrow(text[start:end]))
+        is_known = not tags.isdisjoint(("VERB", "EVERYDAY", "MARK", "CLOSED", "uh", "um")) or symbol[0] == "="
+        opens = not place or symbols[place - 1] in FINAL_MARKS
+        if not (is_known or opens or symbol in _MENTIONS) and (mentioned or symbol != written or "NUMERAL" in tags):
+            symbols[place] = literal_symbol(written)
+        mentioned = mentioned or symbol in _MENTIONS
