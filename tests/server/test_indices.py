@@ -1,5 +1,7 @@
 """Writers that meet each other, die, or find something in their way."""
 
+import json
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +10,8 @@ import pytest
 
 from iikae import Indexer, Retriever
 from iikae.errors import CorpusError, CorpusReplacedError, StoreError
-from iikae.stores.server import ServerStore, indices
+from iikae.stores.server import ServerStore, indices, queries
+from tests.server.relay import refusal
 
 TEA, MAP = "お茶をください。", "地図をください。"
 
@@ -25,8 +28,8 @@ def indices_of(http, name):
 def leave_a_killed_reindex(store, http, heartbeat):
     old, manifest = store._indices.current()
     dead = f"{store.address.name}-iikae-{'0' * 12}"
-    meta = {"iikae": {**store._indices._meta(manifest)["iikae"], "heartbeat": heartbeat}}
-    http.put(f"/{dead}", json={"mappings": {"_meta": meta}}).raise_for_status()
+    meta = {"iikae": {"manifest": manifest.to_json(), "heartbeat": heartbeat}}
+    http.put(f"/{dead}", json={"mappings": {"_meta": meta}, "aliases": {f"{dead}-write": {}}}).raise_for_status()
     assert store._indices.freeze(old, dead)
     return old, dead
 
@@ -119,9 +122,9 @@ def test_a_killed_reindex_loses_its_lock_and_can_never_switch(filled, name, http
 def test_the_lock_has_one_holder(filled, http):
     with ServerStore(filled) as store:
         old, _ = leave_a_killed_reindex(store, http, time.time())
-        with store._indices.aside(store._indices.current()[1], old) as other:
-            assert not store._indices.freeze(old, other)
-            assert not store._indices.switch(old, other)
+        with store._indices.aside(store._indices.current().manifest, None, {}) as other:
+            assert not store._indices.freeze(old, other.index)
+            assert not store._indices.switch(old, other.index)
         assert not store._indices.takes_writes(old)
     assert len(texts_in(filled)) == 3
 
@@ -132,14 +135,94 @@ def test_a_replace_drops_abandoned_indices_only_and_keeps_the_layout(url, name, 
         Indexer(url).add([TEA])
     marks = {"a": {"iikae": {"heartbeat": 1}}, "b": {"iikae": {"heartbeat": time.time()}}, "c": {}}
     for letter, meta in marks.items():
-        http.put(f"/{name}-iikae-{letter * 12}", json={"mappings": {"_meta": meta}}).raise_for_status()
+        index = f"{name}-iikae-{letter * 12}"
+        http.put(f"/{index}", json={"mappings": {"_meta": meta}, "aliases": {f"{index}-write": {}}}).raise_for_status()
+    restored_without_aliases = {"mappings": {"_meta": marks["a"]}}
+    http.put(f"/{name}-iikae-{'d' * 12}", json=restored_without_aliases).raise_for_status()
     Indexer(url).add([MAP], replace=True)
     ((current, found),) = http.get(f"/{name}/_settings").json().items()
     assert found["settings"]["index"]["number_of_shards"] == "2"
-    assert set(indices_of(http, name)) == {current, f"{name}-iikae-{'b' * 12}", f"{name}-iikae-{'c' * 12}"}
+    assert set(indices_of(http, name)) == {current, *(f"{name}-iikae-{letter * 12}" for letter in "bcd")}
 
 
 def test_a_snapshot_never_mixes_two_corpora(filled):
     with ServerStore(filled) as store, pytest.raises(CorpusReplacedError), store.read() as snapshot:
         Indexer(filled).add([TEA], replace=True)
         snapshot.entries_of([TEA], ())
+
+
+@pytest.mark.parametrize("lost", ["{name}", "*"])
+def test_a_missing_alias_is_named_with_the_request_that_restores_it(filled, name, http, run, lost):
+    (index,) = indices_of(http, name)
+    http.delete(f"/{index}/_alias/{lost.format(name=name)}").raise_for_status()
+    for command in (["index", "-"], ["index", "-", "--replace"], ["rewrite"]):
+        outcome = run(*command, "--store", filled, input=TEA)
+        assert outcome.exit_code == 1 and f"the alias {name} is missing" in outcome.stderr
+    assert list(indices_of(http, name)) == [index]
+    path, body = re.search(r"PUT (\S+) (\{.*\})", outcome.stderr).groups()
+    http.put(path, json=json.loads(body)).raise_for_status()
+    assert Indexer(filled).add([TEA]).added == 1 and len(texts_in(filled)) == 4
+
+
+def test_contents_are_those_of_one_moment(filled, name, http, monkeypatch):
+    monkeypatch.setattr(queries, "PAGE", 1)
+    before = texts_in(filled)
+    with ServerStore(filled) as store, store.contents() as contents:
+        entries = contents.entries()
+        seen = {next(entries).text}
+        Indexer(filled).add([TEA, MAP])
+        Indexer(filled).delete(texts=before)
+        assert seen | {entry.text for entry in entries} == before
+    assert texts_in(filled) == {TEA, MAP}
+    assert http.get(f"/{name}/_stats/search").json()["_all"]["total"]["search"]["open_contexts"] == 0
+
+
+def test_an_interrupted_replace_of_a_tag_loses_nothing_and_a_second_run_completes_it(url, name, relay):
+    Indexer(url).add([TEA], tags=["cafe"])
+
+    def refuse_deletes(request):
+        return (400, refusal(400, "refused")) if b'{"delete"' in request.body else relay.forward(request)
+
+    relay.spoil("_bulk", refuse_deletes)
+    with pytest.raises(StoreError, match="refused"):
+        Indexer(f"{relay.url}/{name}").add([MAP], tags=["cafe"], replace=True)
+    assert TEA in texts_in(url)
+    Indexer(url).add([MAP], tags=["cafe"], replace=True)
+    assert texts_in(url) == {MAP}
+
+
+def test_a_merge_never_overwrites_a_later_one(url, name, relay):
+    Indexer(url).add([TEA])
+
+    def overtaken(request):
+        stale = relay.forward(request)
+        for _ in range(2):
+            Indexer(url).add([TEA])
+        return stale
+
+    relay.spoil("_mget", overtaken, times=1)
+    assert Indexer(f"{relay.url}/{name}").add([TEA]).added == 0
+    assert [entry.rank for entry in Indexer(url).entries()] == [3]
+
+
+def test_on_serverless_the_settings_that_it_refuses_are_left_out(name, relay, http):
+    """The refusals are Serverless's own words, as its source has them. The rest is a real server's work."""
+    kept_for_itself = {"number_of_shards", "number_of_replicas", "auto_expand_replicas", "queries.cache.enabled"}
+
+    def serverless(request):
+        if request.path == "/":
+            return 200, {"version": {"number": "8.11.0", "build_flavor": "serverless", "lucene_version": "9.7.0"}}
+        if "_forcemerge" in request.path:
+            return 410, refusal(410, "api_not_available_exception")
+        settings = json.loads(request.body).get("settings", {}) if request.method == "PUT" else {}
+        if names := ",".join(f"index.{each}" for each in settings if each in kept_for_itself):
+            reason = f"Settings [{names}] are not available when running in serverless mode"
+            return 400, refusal(400, "illegal_argument_exception", reason)
+        return relay.forward(request)
+
+    relay.handle = serverless
+    Indexer(f"{relay.url}/{name}").add([MAP])
+    Indexer(f"{relay.url}/{name}").add([TEA], replace=True)
+    with Retriever(f"{relay.url}/{name}", log_hits=True) as retriever:
+        assert retriever.retrieve("お茶をください").substitute == TEA
+    assert http.get(f"/{name}-hits/_count").json()["count"] == 1

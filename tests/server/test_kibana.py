@@ -9,8 +9,8 @@ from email import message_from_bytes
 import pytest
 
 from iikae import Retriever
-from iikae.errors import UsageError
-from iikae.stores.server import ServerStore, hits
+from iikae.stores import hits
+from iikae.stores.server import ServerStore
 from tests.server.relay import Relay, refusal
 
 INPUTS = ["切符をなくしました", "窓を開けないでください", "象が好きです", "壊れた\ud800文字"]
@@ -31,8 +31,9 @@ def kql(text):
     """The little of KQL that the objects use, as a query, and the fields that it names."""
     clauses, fields = {"filter": [], "must_not": []}, set()
     for part in filter(None, text.split(" and ")):
-        negated, field, value = re.fullmatch(r'(not )?([\w.]+): "?([\w ]+)"?', part).groups()
-        clauses["must_not" if negated else "filter"].append({"term": {field: value}})
+        negated, field, value = re.fullmatch(r'(not )?([\w.]+): "?([\w ]+|\*)"?', part).groups()
+        clause = {"exists": {"field": field}} if value == "*" else {"term": {field: value}}
+        clauses["must_not" if negated else "filter"].append(clause)
         fields.add(field)
     return {"bool": clauses}, fields
 
@@ -87,7 +88,10 @@ def test_every_reference_resolves(objects):
                 state = part["embeddableConfig"]["attributes"]["state"]
                 ((layer, source),) = state["datasourceStates"]["formBased"]["layers"].items()
                 assert f"{part['panelIndex']}:indexpattern-datasource-layer-{layer}" in names
-                drawn = re.findall(r'(?:Accessor|columnId|accessors)": \[?"(\w+)', json.dumps(state["visualization"]))
+                named = re.findall(
+                    r'(?:Accessor|columnId|accessors)": (\[.*?\]|"\w+")', json.dumps(state["visualization"])
+                )
+                drawn = re.findall(r"\w+", " ".join(named))
                 assert sorted(drawn) == sorted(source["columns"]) == sorted(source["columnOrder"])
 
 
@@ -108,6 +112,10 @@ def test_the_import_request_and_its_failures(filled, name, http, run, objects, m
         )
         assert [json.loads(line) for line in file.get_payload().splitlines()] == objects(filled)
         assert http.get(f"/{name}-hits/_count").json()["count"] == 0
+        renamed = {"type": "dashboard", "id": f"iikae-{name}-dashboard", "destinationId": "0b1c-77"}
+        kibana.handle = lambda request: (200, {"success": True, "successResults": [{"id": "other"}, renamed]})
+        outcome = run("kibana", f"{kibana.url}/s/second", "--store", filled)
+        assert outcome.stdout == f"{kibana.url}/s/second/app/dashboards#/view/0b1c-77\n"
         for reply, words in [
             ((200, {"success": False, "errors": [{"id": "x", "error": {"type": "conflict"}}]}), "x (conflict)"),
             ((200, "<html>Log in</html>"), "check the URL"),
@@ -131,7 +139,7 @@ def test_a_stuck_or_failing_log_never_holds_up_a_query(filled, name, relay, http
 
     relay.spoil("_bulk", hang_then_refuse, times=1)
     with ServerStore(f"{relay.url}/{name}") as store:
-        log = hits.HitLog(store)
+        log = hits.open_hit_log(store)
         retriever = Retriever(store, log_hits=log)
         retriever.retrieve(INPUTS[0])
         assert stuck.wait(60)
@@ -153,7 +161,5 @@ def test_the_log_leaves_another_index_of_its_name_alone(filled, name, http, capl
     assert "leaves it alone" in caplog.text
 
 
-def test_an_embedded_store_has_neither(tmp_path, run):
-    with pytest.raises(UsageError, match="search server"):
-        Retriever(tmp_path / "corpus", log_hits=True)
+def test_an_embedded_store_has_no_kibana(tmp_path, run):
     assert run("kibana", "-", "--store", tmp_path / "corpus").exit_code == 2

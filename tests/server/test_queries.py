@@ -8,12 +8,13 @@ import pytest
 from elasticsearch import dsl
 
 from iikae import Entry
-from iikae.language import load_language
+from iikae.language import Lexicon
 from iikae.retriever.rerank import rank, search_for, top_matches
 from iikae.retriever.settings import Settings
 from iikae.retriever.similarity import similarity
-from iikae.stores.base import Candidate, Manifest, Record
-from iikae.stores.server import ServerStore, queries, shortlist, snapshot
+from iikae.stores.base import Analysis, Candidate, Record
+from iikae.stores.manifest import Manifest
+from iikae.stores.server import ServerStore, queries, shortlist
 
 CONTENT = [f"c{number}*" for number in range(8)] + ["𠮷" * 300 + "*", "𠮷" * 301 + "*", "a_b*", "a#2*"]
 FUNCTION = ["f0", "f1", "f2", "f0#2", "a", "b*_f0"]
@@ -25,10 +26,11 @@ def sentence(chance, most):
 
 def store_terms(url, sentences):
     entries = [Entry(f"text {number}") for number in range(len(sentences))]
-    records = [Record(e.id, 7, " ".join(terms), "\t\t", e) for e, terms in zip(entries, sentences, strict=True)]
+    stored = [Candidate(entry.text, " ".join(terms), "\t\t") for entry, terms in zip(entries, sentences, strict=True)]
+    records = [Record(e.id, e, [Analysis(0, e.text, 7, *own[1:], ())]) for e, own in zip(entries, stored, strict=True)]
     store = ServerStore(url)
-    store.write(Manifest.of(load_language("en")), [records])
-    return store, [Candidate(record.entry.text, record.terms, record.meaning) for record in records]
+    store.write(Manifest.of(["en"], Lexicon()), [records])
+    return store, stored
 
 
 def content(terms):
@@ -55,25 +57,25 @@ def test_every_score_bounds_the_true_one_and_only_candidates_match(url, name, ht
         for scope in ("subset", "open"):
             measure, weight = chance.choice(["ngram", "ngram", "set", "dice2"]), chance.choice([0.1, 0.4, 0.6, 0.8, 1])
             settings = Settings(measure, weight, scope)
-            query, candidates_only = shortlist.shortlist_query(terms, search_for(settings, ()))
+            hope = chance.choice([0, 0.2, 0.35, 0.5, 0.8])
+            query, candidates_only, left_out = shortlist.shortlist_query(terms, search_for(settings, ()), (), 0, hope)
             assert dsl.Q(query).to_dict().keys() == query.keys()  # The DSL refuses a kind of query that it lacks.
             hits = http.post(f"/{name}/_search", json={"query": query, "size": 200}).json()["hits"]["hits"]
             bounds = {hit["_source"]["text"]: hit["_score"] * shortlist.SLACK for hit in hits}
             scores = similarity(terms, [candidate.terms.split() for candidate in stored], measure, weight)
             for candidate, score in zip(stored, scores, strict=True):
                 if score > 0 if scope == "open" else is_candidate(terms, candidate):
-                    assert bounds[candidate.text] >= score
+                    assert bounds.get(candidate.text, left_out) >= score and left_out <= hope
                 elif scope == "subset" and candidates_only:
                     assert candidate.text not in bounds
 
 
 def test_ties_and_scans_go_past_a_page(url, monkeypatch):
-    for module in (queries, snapshot):
-        monkeypatch.setattr(module, "PAGE", 40)
+    monkeypatch.setattr(queries, "PAGE", 40)
     store, stored = store_terms(url, [["c0*", "f0"]] * 300 + [["c0*", "f1", "c1*"]] * 30)
     inputs = [["c0*", "f0"], ["f1", "c0*"], ["c0*", "f0", *(f"x{number}*" for number in range(1200))]]
     with store.read() as found:
-        assert sorted(found.with_keys([7], ())[0]) == sorted(set(found.near_keys([7], ())[0])) == sorted(stored)
+        assert sorted(found.with_keys([7], (), 400)[0]) == sorted(found.near_keys([7], (), 400)[0]) == sorted(stored)
         ids = [entry.id for entry in found.scan()]
         assert ids == sorted(set(ids)) and len(ids) == found.census().sentences == 330
         settings = Settings.of("paper")

@@ -69,6 +69,8 @@ def with_wording(short_key: int, scope: Scope, limit: int) -> Body:
 
 def holding(text: str, scope: Scope) -> Body:
     """Every entry that holds the text, and a few that only have its pairs of letters."""
+    if not text:
+        return matching(scope, OWN_TEXT)
     pairs = " ".join(documents.letter_pairs(text)[:_MAX_LETTER_PAIRS])
     every_pair = {"match": {"letter_pairs": {"query": pairs, "operator": "and"}}}
     return matching(scope, every_pair if pairs else {"prefix": {"letter_pairs": documents.letters(text)}})
