@@ -41,7 +41,8 @@ def documents_of(batches: Iterable[Sequence[Record]], languages: Sequence[str]) 
         for record, analysis, features in texts:
             rarest = sorted(features.content_words, key=seen.__getitem__)[:2]
             yield {
-                **_entry_fields(record.entry.turned(analysis.text, languages[analysis.side], languages[0])),
+                **record.entry.turned(analysis.text, languages[analysis.side], languages[0]).to_json(),
+                **_standing(record.entry),
                 **_identity(record, analysis),
                 **_keys(analysis),
                 **_measured(analysis, features, rarest or [NO_CONTENT]),
@@ -52,13 +53,13 @@ def merged_document(stored: Document, new: Document) -> Document | None:
     """What takes the place of a stored document when it is written again. None if nothing changes."""
     before = entry_of(stored)
     after = merged(before, entry_of(new))
-    rest = {field: value for field, value in new.items() if field not in ENTRY_FIELDS}
-    return None if after == before else {**rest, "id": new["id"], **_entry_fields(after)}
+    return None if after == before else {**new, **after.to_json()}
 
 
-def _entry_fields(entry: Entry) -> Document:
+def _standing(entry: Entry) -> Document:
+    """What picks the best of a crowd. Entries of one variant differ only in where they came from."""
     said = (entry.text, entry.translations, entry.context, entry.rank, entry.preferred)
-    fields = {**entry.to_json(), "top_rank": entry.top_rank, "variant": number_of(repr(said))}
+    fields = {"top_rank": entry.top_rank, "variant": number_of(repr(said))}
     return {**fields, "context_key": number_of(entry.context)} if entry.context else fields
 
 
