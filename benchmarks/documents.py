@@ -13,7 +13,7 @@ from benchmarks.common import IIKAE
 from benchmarks.imports import measure
 from iikae import Entry, Indexer, Translation
 
-STORED = 2000
+STORED = 300
 WORDS = (
     "open close save print share delete copy move rename find sort hide",
     "old new shared private hidden empty large small local remote broken recent",

@@ -9,12 +9,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from html import escape
 from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.common import IIKAE, sudachi_alone
 from iikae.entries import Entry
-from iikae.indexer.export import export
 from iikae.indexer.readers import read_corpus
 
 PHRASEBOOK = Path(__file__).parent.parent / "examples" / "phrasebook.tsv"
@@ -43,6 +43,16 @@ def write_tsv(rows, path):
         for entry in rows:
             cells = [entry.text, *(text for text, _ in entry.translations[:1])]
             file.write("\t".join(" ".join(cell.split()) for cell in cells) + "\n")
+
+
+def write_tmx(rows, path):
+    with open(path, "w", encoding="utf-8") as file:
+        file.write('<tmx version="1.4"><header srclang="ja"/><body>\n')
+        for entry in rows:
+            sides = [(entry.text, "ja"), *entry.translations[:1]]
+            variants = (f'<tuv xml:lang="{code}"><seg>{escape(text)}</seg></tuv>' for text, code in sides)
+            file.write(f"<tu>{''.join(variants)}</tu>\n")
+        file.write("</body></tmx>\n")
 
 
 def measure(command):
@@ -77,11 +87,11 @@ def main():
                 if name == "tsv":
                     write_tsv(entries(options.corpus, size), path)
                 else:
-                    export(entries(options.corpus, size), path, name, "ja")
+                    write_tmx(entries(options.corpus, size), path)
                 count, _, read_cpu, read_peak = measure([sys.executable, "-c", READ_ONLY, path])
                 store = options.store or Path(folder, "store")
                 report, wall, cpu, peak = measure([*IIKAE, "index", path, "--store", store, "--replace"])
-            if int(count) != size or not report.endswith(" 0 skipped"):
+            if int(count) != size or " 0 skipped" not in report:
                 sys.exit(f"{count} of {size} entries were read; {report}")
             figures = f"{floor:.1f} | {read_cpu:.1f} | {read_peak:.0f} | {wall:.1f} | {cpu:.1f} | {peak:.0f}"
             print(f"| {name.upper()} | {size:,} | {figures} |", flush=True)

@@ -15,6 +15,7 @@ from iikae.entries import checked_tags, unknown_tags
 from iikae.errors import CorpusError, EngineError, UsageError
 from iikae.indexer.drafts import whole_file
 from iikae.language.codes import covers, normalise
+from iikae.language.placeholders import PLACEHOLDER
 from iikae.parallel import batched
 from iikae.retriever import Retriever, Settings
 from iikae.stores import StoreLike, open_store
@@ -118,7 +119,7 @@ class _Filler:
         for index, segment in enumerate(segments):
             if segment.kept:
                 self.report.count(bands.KEPT, segment.inline.text)
-            elif any(map(str.isalpha, segment.inline.text)):  # A bare number needs no translation.
+            elif any(map(str.isalpha, PLACEHOLDER.sub("", segment.inline.text))):  # Not a bare number or code.
                 by_target[segment.target or self.target][index] = segment
         for target, wanted in by_target.items():
             fills |= zip(wanted, self._fills(list(wanted.values()), target), strict=True)

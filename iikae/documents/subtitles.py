@@ -23,7 +23,7 @@ _REOPENED = re.compile(r"</([ibu])>(\r\n|[\r\n])<\1>")  # Italics that are close
 
 
 class _Place(NamedTuple):
-    cue: int  # Where the cue begins, with its number or name.
+    note: Edit  # What marks its cue for review in WebVTT.
     start: int
     end: int
 
@@ -40,11 +40,13 @@ class Subtitles:
         if not timings and not self._is_vtt and self._text.strip():
             raise CorpusError(f"{name} has no cue with a timing such as 00:00:01,000 --> 00:00:02,000")
         for timing, following in zip(timings, [*timings[1:], len(lines)], strict=False):
-            cue = starts[timing - 1 if timing and lines[timing - 1].strip() else timing]
+            blank = [not line.strip() for line in lines[max(timing - 2, 0) : timing]]
+            cue = starts[timing - 1 if blank == [True, False] else timing]  # It may have a name.
+            note = Edit(cue, cue, self._newline * (not any(blank)) + REVIEW_NOTE + self._newline * 2)
             for first, last in self._turns(lines, timing + 1, following):
                 end = starts[last] + len(lines[last].rstrip("\r\n"))
                 self._segments.append(Segment(Inline(list(self._pieces(self._text[starts[first] : end]))), first + 1))
-                self._places.append(_Place(cue, starts[first], end))
+                self._places.append(_Place(note, starts[first], end))
         self.languages: Languages = (evident_language([each.inline.text for each in self._segments[:200]]), None)
 
     def segments(self, target: str | None) -> list[Segment]:
@@ -54,8 +56,7 @@ class Subtitles:
         done = [(place, fill) for place, fill in zip(self._places, fills, strict=True) if fill]
         edits = [Edit(place.start, place.end, self._markup(fill)) for place, fill in done]
         if self._is_vtt:
-            unsure = {place.cue for place, fill in done if not fill.finished}
-            edits += (Edit(cue, cue, REVIEW_NOTE + self._newline * 2) for cue in unsure)
+            edits += {place.note for place, fill in done if not fill.finished}
         text = edited(self._text, edits)
         return text.encode(self._codec if fits(text, self._codec) else "utf-8-sig")
 

@@ -8,9 +8,9 @@ from html import escape
 from iikae.documents.base import Edit
 
 _QUOTED = r"""(?:"[^"]*"|'[^']*')"""
-_TOKEN = re.compile(
-    rf"<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|<!(?:[^>\[\"']|{_QUOTED})*+[>\[]"
-    rf"|<(/?)([^\s/>]+)(?:[^>\"']++|{_QUOTED})*+>",
+_TOKEN = re.compile(  # What is left open runs to the end, so that a malformed file is still scanned only once.
+    r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:]]>|\Z)|<\?.*?(?:\?>|\Z)"
+    rf"|<!(?:[^>\[\"']|{_QUOTED})*+|<(/?)([^\s/<>]++)(?:[^>\"']++|{_QUOTED})*+>?",
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(rf"\s(?:[\w.-]+:)?([\w.-]+)\s*=\s*({_QUOTED})")

@@ -53,9 +53,10 @@ class Bilingual:
             if [tag.local_name for tag in own] != list(map(local_name, elements)):
                 raise CorpusError(f"{source.name}:{unit.sourceline}: an entity or a nested unit hides this unit's tags")
             line, counted_to = line + text.count("\n", counted_to, own[0].start), own[0].start
+            by_element: dict[Element | None, Tag] = dict(zip(elements, own, strict=True))
             for segment in xliff.segments_of(unit):
                 self.languages = self.languages if self._segments else segment.languages
-                self._add(segment, dict(zip(elements, own, strict=True)), line)
+                self._add(segment, by_element, line)
 
     def segments(self, target: str | None) -> list[Segment]:
         return self._segments

@@ -247,6 +247,11 @@ def test_vtt_keeps_its_other_blocks_and_notes_what_to_review(tmp_path):
     )
 
 
+def test_vtt_note_stands_apart_where_no_blank_line_does(tmp_path):
+    result = filled(tmp_path, "a.vtt", "WEBVTT\n00:01.000 --> 00:02.000\nTea\n", other={"Tea": "Tee"})
+    assert result == b"WEBVTT\n\nNOTE iikae: review the next cue\n\n00:01.000 --> 00:02.000\nTee\n"
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [

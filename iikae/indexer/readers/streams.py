@@ -23,7 +23,7 @@ _SAMPLE_BYTES = 1 << 18
 _LEAST_CONFIDENCE = 0.015  # Below it, the detector has only found an encoding in which any bytes are valid.
 _DECLARED = re.compile(
     rb"""\A\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!(?i:utf-?16|unicode))([\w.:-]+)"""  # UTF-16 would not match.
-    rb'|\A(?:\s*#.*\n)*+\s*msgid ""\s+msgstr (?:".*"\s+)*?".*?\bcharset=(?!CHARSET|(?i:utf-?16))([\w.:-]+)'
+    rb'|\A(?:\s*#.*\n)*+\s*msgid ""\s+msgstr (?:".*+\s+)*?".*?\bcharset=(?!CHARSET|(?i:utf-?16))([\w.:-]+)'
 )
 # Programs write the wider encoding under the narrower name: Shift_JIS from Windows holds ① and 髙.
 _MEANT = {"ascii": "utf-8", "shift_jis": "cp932", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
