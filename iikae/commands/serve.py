@@ -1,28 +1,47 @@
 """`iikae serve`."""
 
 import os
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from iikae.commands import common, translate
+from iikae.commands import common, engines
+from iikae.commands.groups import with_options
+from iikae.entries import checked_tags
 from iikae.errors import needs_extra
+from iikae.language.codes import normalise
+from iikae.retriever import Settings
+from iikae.translator import Hardness
+
+_PATIENCE = 65.0  # Seconds that a request may wait for an engine's rate limit, whose shortest window is a minute.
 
 
+@with_options(engine_options=engines.engine_options, hardness=engines.hardness)
 def serve(
     store: common.StoreOption,
+    engine_options: engines.EngineOptionsFor,
+    hardness: Hardness,
     host: Annotated[
-        str, typer.Option(envvar="IIKAE_HOST", help="Where to listen. Anything but loopback needs IIKAE_API_KEY.")
+        str, typer.Option(envvar="IIKAE_HOST", help="Where to listen. Anything but loopback needs a key.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(envvar="IIKAE_PORT", min=0, max=65535, help="0 picks a free one.")] = 8000,
     workers: Annotated[int, typer.Option(envvar="IIKAE_WORKERS", min=1, help="Processes that answer requests.")] = 1,
     preset: common.PresetOption = "safe",
     lang: Annotated[
-        str | None, typer.Option(metavar="ja|en", help="Lets the first write make the store, in this language.")
+        str | None, typer.Option(metavar="LANG", help="Lets the first write make the store, in this language.")
     ] = None,
-    engine: Annotated[
-        str | None, typer.Option(envvar="IIKAE_ENGINE", metavar="SPEC", help="The engine, as for `iikae translate`.")
+    tag: Annotated[
+        list[str] | None,
+        typer.Option("--tag", metavar="TAG", help="Every route sees, and writes, only entries with all these tags."),
     ] = None,
+    keys: Annotated[
+        Path | None,
+        typer.Option(envvar="IIKAE_KEYS", metavar="FILE", help="A TOML file of API keys, each with its tags."),
+    ] = None,
+    engine: engines.OptionalEngineOption = None,
+    engine_first: engines.EngineFirstOption = False,
     to: Annotated[
         list[str] | None,
         typer.Option(envvar="IIKAE_TO", metavar="LANG", help="A target language; repeat for more, the default first."),
@@ -39,38 +58,32 @@ def serve(
     access_log: Annotated[
         bool, typer.Option("--access-log", envvar="IIKAE_ACCESS_LOG", help="Log each request, without its text.")
     ] = False,
-    timeout: translate.TimeoutOption = 60.0,
-    batch_size: translate.BatchSizeOption = None,
-    model: translate.ModelOption = None,
-    examples: translate.ExamplesOption = 0,
-    hard_below: translate.HardBelowOption = None,
-    hard_pattern: translate.HardPatternOption = None,
-    hard_longer_than: translate.HardLongerOption = None,
-    hard_marks: translate.HardMarksOption = True,
 ) -> None:
-    """Serve the HTTP API and a page for trying sentences. The API key is read from IIKAE_API_KEY."""
+    """Serve the HTTP API and the page on which a corpus is looked after. A key for everything is IIKAE_API_KEY."""
     with needs_extra("serve"):
+        from iikae.service.keys import Key, read_keys
         from iikae.service.options import Options
         from iikae.service.run import run
-    from iikae.retriever import Settings
-    from iikae.translator import EngineOptions, Hardness
-    from iikae.translator.targets import language_code
 
+    secret = os.environ.get("IIKAE_API_KEY", "").strip()
+    own_key = (Key("IIKAE_API_KEY", secret, write=True),) if secret else ()
     run(
         Options(
             store=store,
             host=host,
             port=port,
             workers=workers,
-            api_key=os.environ.get("IIKAE_API_KEY", "").strip() or None,
+            keys=own_key + (read_keys(keys) if keys else ()),
+            tags=checked_tags(tag or ()),
             allowed_hosts=tuple(allow_host or ()),
             allowed_origins=tuple(allow_origin or ()),
             preset=Settings.of(preset).name,
             lang=lang,
             engine=engine,
-            engine_options=EngineOptions(timeout, batch_size, model, examples, store),
-            hardness=Hardness(hard_below, hard_pattern, hard_longer_than, hard_marks),
-            targets=tuple(map(language_code, to or ())),
+            engine_options=replace(engine_options(store), patience=_PATIENCE),
+            hardness=hardness,
+            engine_first=engine_first,
+            targets=tuple(map(normalise, to or ())),
             log_hits=log_hits,
             access_log=access_log,
         )

@@ -1,123 +1,195 @@
-"""The routes under /v1."""
+"""The routes under /v1 that only read."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from contextlib import aclosing
+from functools import partial
+from typing import NamedTuple
 
-from fastapi import FastAPI, Path, Response
-from starlette.exceptions import HTTPException
+from fastapi import FastAPI, Request, Response
+from pydantic import BaseModel
+from pydantic_core import to_json
 
-from iikae.entries import Entry, Translation, checked_tags
 from iikae.errors import EngineError, SentenceError
-from iikae.language import Language, load_language
-from iikae.retriever import Settings, compare_many
-from iikae.service import schemas
-from iikae.service.backend import Backend, Json, LookUp
-from iikae.service.wire import answer
-from iikae.translator.targets import language_code
+from iikae.indexer import Found
+from iikae.language import Language
+from iikae.language.base import MAX_SENTENCE_LENGTH
+from iikae.retriever import Result, Settings, compare_many
+from iikae.service import replies, schemas
+from iikae.service.backend import Backend
+from iikae.service.corpus import Corpus, Job, LookUp
+from iikae.service.gate import access_of
+from iikae.service.lanes import Merger
+from iikae.service.limits import MAX_REPLY_BYTES, Cost, TooLargeError, steps
+from iikae.service.replies import Results
+from iikae.service.wire import Endpoint, Json, answer, read, takes
+from iikae.translator import Translated
 
 _PARTS = frozenset(schemas.Judged.model_fields) - {"preset"}
 
 
+class _Retrieval(NamedTuple):
+    """Requests that agree in all of this can share a batch."""
+
+    corpus: Corpus
+    look_up: LookUp
+    text_diff: bool
+    entries: bool
+
+    def results(self, texts: list[str]) -> list[Json]:
+        found = self.corpus.retrieve(self.look_up, texts)
+        results = [result.to_json(with_text_diff=self.text_diff) for result in found]
+        if self.entries:
+            for result, fields in zip(found, results, strict=True):
+                self._add_entries(result, fields)
+        return results
+
+    def _add_entries(self, result: Result, fields: Json) -> None:
+        """As they are stored: turned to another side, an entry would not show all that an edit can touch."""
+        stored = self.corpus.entries([key for match in result.matches for key, _ in match.entries])
+        for match, own in zip(result.matches, fields["matches"], strict=True):
+            own["entries"] = [_entry(stored[key]) for key, _ in match.entries if key in stored]
+        for part, own in zip(result.parts, fields["parts"], strict=True):
+            self._add_entries(part, own)
+
+
 def add_query_routes(app: FastAPI, backend: Backend) -> None:
+    # Under one interpreter lock, a second batch at once helps only while the first waits for a server.
+    merger = Merger(_Retrieval.results, backend.looking_up, 2 if backend.is_embedded else 4, backend.is_embedded)
+
+    def corpus_of(request: Request, tags: list[str] | None = None) -> Corpus:
+        return Corpus(backend, access_of(request.scope)).within(tags)
+
     def settings_of(body: schemas.Judged) -> Settings:
         changes = {name: getattr(body, name) for name in _PARTS & body.model_fields_set}
         return Settings.of(body.preset or backend.options.preset, **changes)
 
-    def language_of(code: str | None) -> Language:
-        stored = backend.language()
-        return stored if code is None or code.lower() == stored.code else load_language(code)
+    def post(path: str, model: type[schemas.Body], reply: type[BaseModel]) -> Callable[[Endpoint], Endpoint]:
+        return app.post(path, response_model=reply, tags=["Queries"], openapi_extra=takes(model))
 
-    @app.post("/v1/retrieve", response_model=schemas.Retrievals, tags=["Queries"])
-    async def retrieve(body: schemas.RetrieveRequest) -> Response:
+    async def in_steps(request: Request, work: Callable[[slice], list[Json]], stretches: list[slice]) -> Response:
+        """Each step's results become bytes at once, since as objects they take ten times the memory."""
+        parts, size = [], 0
+        async with aclosing(backend.reading.each(lambda step: to_json(work(step))[1:-1], stretches, request)) as done:
+            async for part in done:
+                parts.append(part)
+                if (size := size + len(part)) > MAX_REPLY_BYTES:
+                    raise TooLargeError("the size of the reply in bytes", MAX_REPLY_BYTES)
+        return Response(b'{"results":[%b]}' % b",".join(parts), media_type="application/json")
+
+    @post("/v1/retrieve", schemas.RetrieveRequest, Results[replies.Retrieval])
+    async def retrieve(request: Request) -> Response:
         """Each sentence's substitute and best matches, as `iikae retrieve --json` gives them."""
-        look_up = LookUp(settings_of(body), checked_tags(body.tags) if body.tags else (), body.top, body.text_diff)
-        return answer({"results": await backend.retrieve_json(look_up, body.sentences)})
+        body = await read(request, schemas.RetrieveRequest)
+        corpus, texts = corpus_of(request, body.tags), body.sentences
+        look_up = LookUp(settings_of(body), body.lang, body.top, body.context, body.log)
+        retrieval = _Retrieval(corpus, look_up, body.text_diff, body.entries)
+        cost = Cost(body.top, look_up.settings)
+        if cost.is_small(texts):
+            return answer({"results": await merger.submit(retrieval, texts)})
+        _, stretches = await planned(corpus, body.lang, texts, cost)
+        return await in_steps(request, lambda step: retrieval.results(texts[step]), stretches)
 
-    @app.post("/v1/translate", response_model=schemas.Translations, tags=["Queries"])
-    async def translate(body: schemas.TranslateRequest) -> Response:
-        """Each sentence's translation, with pre-editing where it is hard, as `iikae translate --json` gives it."""
+    @post("/v1/translate", schemas.TranslateRequest, Results[replies.Translated])
+    async def translate(request: Request) -> Response:
+        """Each sentence's translation, from the store where it can be, as `iikae translate --json` gives it."""
+        body = await read(request, schemas.TranslateRequest)
+        engine_first = backend.options.engine_first if body.engine_first is None else body.engine_first
+        job = Job(
+            settings_of(body), body.lang, body.to, body.context, body.log, body.use_engine, body.pre_edit, engine_first
+        )
+        results = await translated(request, corpus_of(request, body.tags), job, body.sentences)
+        if any(result.failed for result in results) and all(result.translation is None for result in results):
+            raise EngineError(next(result.reason for result in results if result.failed))
+        return await backend.reading.run(lambda: answer({"results": [result.to_json() for result in results]}))
 
-        def work() -> Response:
-            results = backend.translate(body.sentences, body.to, settings_of(body), body.tags or (), body.pre_edit)
-            if any(result.failed for result in results) and all(result.translation is None for result in results):
-                raise EngineError(next(result.reason for result in results if result.failed))
-            return answer({"results": [result.to_json() for result in results]})
-
-        return await backend.translating.run(work)
-
-    @app.post("/v1/compare", response_model=schemas.Comparisons, tags=["Queries"])
-    async def compare(body: schemas.CompareRequest) -> Response:
+    @post("/v1/compare", schemas.CompareRequest, Results[replies.Comparison])
+    async def compare(request: Request) -> Response:
         """The score and the verdict that a retrieval would give each candidate."""
+        body = await read(request, schemas.CompareRequest)
+        pairs, settings = [(pair.input, pair.candidate) for pair in body.pairs], settings_of(body)
+        longer = [max(pair, key=lambda text: len(text) * (len(text) <= MAX_SENTENCE_LENGTH)) for pair in pairs]
+        language, stretches = await planned(corpus_of(request), body.lang, longer, Cost(2))
 
-        def work() -> Response:
-            pairs = [(pair.input, pair.candidate) for pair in body.pairs]
-            comparisons = compare_many(pairs, language_of(body.lang), settings_of(body))
-            return answer({"results": [each.to_json(with_text_diff=body.text_diff) for each in comparisons]})
+        def work(step: slice) -> list[Json]:
+            return [each.to_json(body.text_diff) for each in compare_many(pairs[step], language, settings)]
 
-        return await backend.reading.run(work)
+        return await in_steps(request, work, stretches)
 
-    @app.post("/v1/analyze", response_model=schemas.Analyses, tags=["Queries"])
-    async def analyze(body: schemas.AnalyzeRequest) -> Response:
+    @post("/v1/analyze", schemas.TextsRequest, Results[replies.Analysis])
+    async def analyze(request: Request) -> Response:
         """The words that the similarity measures see."""
+        body = await read(request, schemas.TextsRequest)
+        language, stretches = await planned(corpus_of(request), body.lang, body.sentences, Cost())
+        return await in_steps(request, lambda step: [_analysis(t, language) for t in body.sentences[step]], stretches)
+
+    @post("/v1/tidy", schemas.TextsRequest, Results[replies.Tidying])
+    async def tidy(request: Request) -> Response:
+        """Each text without its noise, with capitals and final marks."""
+        body = await read(request, schemas.TextsRequest)
+        language, stretches = await planned(corpus_of(request), body.lang, body.sentences, Cost())
+        return await in_steps(request, lambda step: [_tidying(t, language) for t in body.sentences[step]], stretches)
+
+    @post("/v1/find", schemas.FindRequest, replies.Found)
+    async def find(request: Request) -> Response:
+        """The entries that hold a text on any side, the shortest first."""
+        body = await read(request, schemas.FindRequest)
+        found = await backend.reading.run(partial(corpus_of(request, body.tags).find, body.text, body.limit + 1))
+        shown = found[: body.limit]
+        return await backend.reading.run(lambda: answer({"results": list(map(_entry, shown)), "more": shown != found}))
+
+    @post("/v1/gaps", schemas.GapsRequest, replies.Gaps)
+    async def gaps(request: Request) -> Response:
+        """The most frequent wordings that the store cannot answer, among `sentences` or else the latest hits."""
+        body = await read(request, schemas.GapsRequest)
+        corpus = corpus_of(request, body.tags)
+        await planned(corpus, body.lang, body.sentences or [], Cost())
 
         def work() -> Response:
-            language = language_of(body.lang)
-            return answer({"results": [_analysis(text, language) for text in body.sentences]})
+            texts = corpus.recent_inputs(corpus.side(body.lang)) if body.sentences is None else body.sentences
+            found = corpus.gaps(Job(Settings(), body.lang, body.to), texts, body.top)
+            return answer({"results": [gap.to_json() for gap in found], "inputs": len(texts)})
 
         return await backend.reading.run(work)
 
-
-def add_corpus_routes(app: FastAPI, backend: Backend) -> None:
-    async def delete(ids: Sequence[str], texts: Sequence[str] = (), tags: Sequence[str] = ()) -> int:
-        return await backend.writing.run(lambda: backend.indexer().delete(ids, texts, tags))
-
-    @app.get("/v1/info", response_model=schemas.Info, tags=["Corpus"])
-    async def info() -> Response:
-        """What the store holds, and how this service was started."""
-
-        def work() -> Response:
-            stored = backend.indexer().info().to_json()
-            del stored["store"]  # Where it lies is the operator's business.
-            options, targets = backend.options, backend.translated_languages()[1]
-            service = {"preset": options.preset, "translates": bool(options.engine), "translates_into": targets}
-            return answer(stored | service)
-
-        return await backend.reading.run(work)
-
-    @app.post("/v1/entries", response_model=schemas.Added, tags=["Corpus"])
-    async def add_entries(body: schemas.AddRequest) -> Response:
-        """Add entries. They can be found as soon as this returns. Always needs the API key."""
-
-        def work() -> Response:
-            entries = [_entry(new, body.tags, index) for index, new in enumerate(body.entries)]
-            report = backend.indexer().add(entries)
-            reasons = {example.line: example.reason for example in report.examples}
-            ids = [None if entry.line in reasons else entry.id for entry in entries]
-            skipped = [{"index": index, "reason": reason} for index, reason in reasons.items()]
-            return answer({"added": report.added, "present": report.present, "ids": ids, "skipped": skipped})
-
-        return await backend.writing.run(work)
-
-    @app.delete("/v1/entries", response_model=schemas.Deleted, tags=["Corpus"])
-    async def delete_entries(body: schemas.DeleteRequest) -> Response:
-        """Delete the entries that carry all `tags` and, if `ids` or `texts` are given, have one of them."""
-        return answer({"deleted": await delete(body.ids, [text.strip() for text in body.texts], body.tags)})
-
-    @app.delete("/v1/entries/{id}", response_model=schemas.Deleted, tags=["Corpus"])
-    async def delete_entry(id: Annotated[str, Path(pattern="^[0-9a-f]{32}$")]) -> Response:
-        """Delete one entry."""
-        if not await delete([id]):
-            raise HTTPException(404, "no entry has this id")
-        return answer({"deleted": 1})
+    @app.get("/v1/info", response_model=replies.Info, tags=["Corpus"])
+    async def info(request: Request) -> Response:
+        """What the store holds within the key's scope, and how this service was started."""
+        return answer(await backend.reading.run(corpus_of(request).info))
 
 
-def _entry(new: schemas.NewEntry, tags: list[str], index: int) -> Entry:
-    translations = (Translation(each.text, each.language and language_code(each.language)) for each in new.translations)
-    return Entry(new.text.strip(), tuple(dict.fromkeys(translations)), checked_tags(new.tags + tags), "api", index)
+async def planned(corpus: Corpus, lang: str | None, texts: Sequence[str], cost: Cost) -> tuple[Language, list[slice]]:
+    def work() -> tuple[Language, list[slice]]:
+        language = corpus.language(lang)
+        return language, steps(texts, language, cost)
+
+    return await corpus.backend.reading.run(work)
+
+
+async def translated(request: Request, corpus: Corpus, job: Job, texts: Sequence[str]) -> list[Translated]:
+    """What needs no engine does not queue behind one."""
+    backend = corpus.backend
+    lane = backend.translating if job.use_engine and backend.options.engine else backend.reading
+    cost = Cost(1, job.settings)
+    stretches = [slice(None)] if cost.is_small(texts) else (await planned(corpus, job.lang, texts, cost))[1]
+    batches = lane.each(partial(corpus.translate, job), [texts[step] for step in stretches], request)
+    return [result async for batch in batches for result in batch]
+
+
+def _entry(found: Found) -> Json:
+    """Without its ranks, which count the imports and edits of every scope."""
+    fields = {"context": "", "provenance": {}} | found.to_json()
+    return {name: value for name, value in fields.items() if name not in ("rank", "preferred")}
 
 
 def _analysis(text: str, language: Language) -> Json:
     try:
         return language.analyze(text).to_json()
     except SentenceError as error:
-        return {"text": text, "words": [], "reason": str(error)}
+        return {"text": text, "words": [], "slots": [], "clauses": [], "reason": str(error)}
+
+
+def _tidying(text: str, language: Language) -> Json:
+    try:
+        return {"input": text, "tidied": language.tidy(text)}
+    except SentenceError as error:
+        return {"input": text, "tidied": text, "reason": str(error)}

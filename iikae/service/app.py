@@ -11,23 +11,25 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic.json_schema import models_json_schema
 from starlette.exceptions import HTTPException
-from starlette.types import Scope
 
 from iikae import __version__
 from iikae.errors import CorpusError, IikaeError, SentenceError, UsageError
-from iikae.service import schemas
-from iikae.service.api import add_corpus_routes, add_query_routes
-from iikae.service.backend import Backend, NoEngineError, TooLargeError
-from iikae.service.gate import PUBLIC_PATHS, Gate
+from iikae.indexer.edits import UnknownEntryError
+from iikae.service import replies
+from iikae.service.api import add_query_routes
+from iikae.service.backend import Backend
+from iikae.service.edits import add_edit_routes
+from iikae.service.gate import PUBLIC_PATHS, Gate, access_of, asked_tags
 from iikae.service.libretranslate import add_libretranslate_routes
+from iikae.service.limits import TooLargeError
 from iikae.service.monitor import Monitor
 from iikae.service.options import Options
 from iikae.service.tmserver import add_tmserver_routes
-from iikae.service.wire import JsonRoutes, answer, describe, refusal
+from iikae.service.wire import BODIES, SCHEMAS, answer, describe, refusal
 
 _STATIC = Path(__file__).parent / "static"
-_STATUSES: dict[type[Exception], int] = {NoEngineError: 409, TooLargeError: 413}
 _PAGE_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -60,21 +62,19 @@ def create_app(options: Options) -> FastAPI:
         # Its spans and logs would carry URLs and error messages, and so sentences.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses={
-            "4XX": {"model": schemas.Error, "description": "The request is refused."},
-            503: {"model": schemas.Error, "description": "The store or the engine is down."},
+            "4XX": {"model": replies.Error, "description": "The request is refused."},
+            503: {"model": replies.Error, "description": "The store or the engine is down."},
         },
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, IikaeError), _handle),
     )
     add_query_routes(app, backend)
-    add_corpus_routes(app, backend)
+    add_edit_routes(app, backend)
     add_libretranslate_routes(app, backend)
     add_tmserver_routes(app, backend)
     _add_operations_routes(app, backend)
-    if options.api_key:
-        _describe_key(app)
+    _describe(app, has_keys=bool(options.keys))
 
-    app.add_middleware(JsonRoutes, app.routes, _explain)
-    app.add_middleware(Gate, options)
+    app.add_middleware(Gate, options, backend.keyring)
     if options.allowed_origins:
         app.add_middleware(CORSMiddleware, options.allowed_origins, ("GET", "POST", "DELETE"), ("*",))
     app.add_middleware(Monitor, backend.metrics, options.access_log)
@@ -82,7 +82,7 @@ def create_app(options: Options) -> FastAPI:
 
 
 def _add_operations_routes(app: FastAPI, backend: Backend) -> None:
-    @app.get("/health", response_model=schemas.Health, tags=["Operations"])
+    @app.get("/health", response_model=replies.Health, tags=["Operations"])
     async def health() -> Response:
         """Whether the store answers a query now. Needs no key."""
         if await backend.is_healthy():
@@ -90,8 +90,12 @@ def _add_operations_routes(app: FastAPI, backend: Backend) -> None:
         return answer({"status": "unavailable", "error": "the store does not answer; the service's log says why"}, 503)
 
     @app.get("/metrics", response_class=PlainTextResponse, tags=["Operations"])
-    async def metrics() -> Response:
-        """For Prometheus, summed over the workers."""
+    async def metrics(request: Request) -> Response:
+        """For Prometheus, summed over the workers and over all keys."""
+        if access_of(request.scope).is_scoped:
+            raise HTTPException(403, "the metrics count every key's requests, so they need a key with no tags")
+        if asked_tags(request.scope):
+            raise UsageError("the metrics cannot be filtered by tags")
         await backend.is_healthy()
         return Response(backend.metrics.exposition(), media_type=CONTENT_TYPE_LATEST)
 
@@ -102,26 +106,28 @@ def _add_operations_routes(app: FastAPI, backend: Backend) -> None:
     app.mount("/static", StaticFiles(directory=_STATIC))
 
 
-def _describe_key(app: FastAPI) -> None:
-    """The gate checks it, so FastAPI does not know of it."""
+def _describe(app: FastAPI, has_keys: bool) -> None:
+    """Add what FastAPI does not know of: the bodies that routes read, and the key that the gate checks."""
     description = app.openapi()
-    description["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
-    for path, operations in description["paths"].items():
-        for operation in operations.values():
-            operation["security"] = [] if path in PUBLIC_PATHS else [{"key": []}]
+    bodies = sorted(BODIES, key=lambda model: model.__name__)
+    _, schemas = models_json_schema([(model, "validation") for model in bodies], ref_template=SCHEMAS)
+    description["components"]["schemas"] |= schemas["$defs"]
+    if has_keys:
+        description["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        for path, operations in description["paths"].items():
+            for operation in operations.values():
+                operation["security"] = [] if path in PUBLIC_PATHS else [{"key": []}]
 
 
 async def _handle(request: Request, error: Exception) -> Response:
-    return _explain(request.scope, error)
-
-
-def _explain(scope: Scope, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
         return refusal(422, describe(list(error.errors())))
+    if isinstance(error, UnknownEntryError):
+        return refusal(404, str(error))
     if isinstance(error, UsageError | SentenceError | CorpusError):
-        return refusal(_STATUSES.get(type(error), 422), str(error))
-    # The message says where the store is, which is not for those without the key.
-    message = "the store or the engine is down" if scope["path"] in PUBLIC_PATHS else str(error)
+        return refusal(413 if isinstance(error, TooLargeError) else 422, str(error))
+    # The message says where the store is, which is not for those without a key.
+    message = "the store or the engine is down" if request.scope["path"] == "/languages" else str(error)
     return refusal(503, message, {"Retry-After": "1"})

@@ -1,32 +1,51 @@
-"""What a request must pass before any route sees it: host, origin, key and size."""
+"""What a request must pass before any route sees it: host, origin, key, scope and size."""
 
 from base64 import b64decode
+from collections.abc import Iterable
 from functools import lru_cache
-from hashlib import sha256
-from hmac import compare_digest
 
-from fastapi import Response
+from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from iikae.errors import UsageError
+from iikae.service.keys import Access, Keyring
 from iikae.service.options import Options, host_name, is_address, is_loopback
 from iikae.service.wire import refusal
 
 MAX_BODY_BYTES = 4 * 1024 * 1024
 TOO_LARGE = f"the body is over {MAX_BODY_BYTES:,} bytes; send smaller batches"
 
-# These show nothing of the corpus but its languages, which LibreTranslate's clients ask for without a key.
-PUBLIC_PATHS = frozenset({"/", "/health", "/languages", "/docs", "/openapi.json"})
+PUBLIC_PATHS = frozenset({"/", "/health", "/docs", "/openapi.json"})
 PUBLIC_FOLDERS = ("/static/", "/docs/static/")
-KEY_IN_BODY_PATH = "/translate"  # Its route checks the key.
+# LibreTranslate's clients send the key in the body, and none for /languages. These routes see to it themselves.
+OWN_KEY_PATHS = frozenset({"/translate", "/languages"})
 WRITE_PATHS = "/v1/entries"
 
 Headers = dict[bytes, bytes]
 
 
-def is_key(offered: bytes, key: str) -> bool:
-    # Digests have one length, so the time taken does not tell the key's length either.
-    return compare_digest(sha256(offered).digest(), sha256(key.encode()).digest())
+def access_of(scope: Scope) -> Access:
+    """The key's, narrowed by `?tags=`. It is missing where the gate has checked no key."""
+    access: Access = scope["iikae.access"]
+    return access
+
+
+def asked_tags(scope: Scope) -> list[str]:
+    """Those of `?tags=`. Any other parameter that could be meant as a filter is refused."""
+    if not scope["query_string"]:
+        return []
+    query = QueryParams(scope["query_string"])
+    if scope["path"].startswith("/v1/") and (unknown := set(query) - {"tags"}):
+        raise UsageError(f"unknown parameter {min(unknown)[:40]!r}; only tags goes in the URL, the rest in the body")
+    refuse_misspelt_tags(query)
+    return query.getlist("tags")
+
+
+def refuse_misspelt_tags(names: Iterable[str]) -> None:
+    """The borrowed protocols' clients send other parameters, which are ignored."""
+    if any(name.lower().startswith("tag") and name != "tags" for name in names):
+        raise UsageError("the filter is spelt tags")
 
 
 def offered_key(headers: Headers) -> bytes:
@@ -42,9 +61,9 @@ def offered_key(headers: Headers) -> bytes:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, options: Options) -> None:
+    def __init__(self, app: ASGIApp, options: Options, keyring: Keyring) -> None:
         self._app = app
-        self._key = options.api_key
+        self._keyring = keyring
         self._origins = {origin.encode() for origin in options.allowed_origins}
         names = {host_name(name) for name in (options.host, *options.allowed_hosts)} - {None}
         exposed = not is_loopback(options.host)
@@ -61,27 +80,34 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         headers = dict(scope["headers"])
-        if (refused := self._refusal(scope["path"], headers)) is not None:
-            return await refused(scope, receive, send)
+        try:
+            self._admit(scope, headers)
+        except HTTPException as error:
+            return await refusal(error.status_code, error.detail, error.headers)(scope, receive, send)
+        except UsageError as error:
+            return await refusal(422, str(error))(scope, receive, send)
         # The HTTP parser holds a body to its declared length; a chunked one has to be counted.
         return await self._app(scope, _limited(receive) if b"transfer-encoding" in headers else receive, send)
 
-    def _refusal(self, path: str, headers: Headers) -> Response | None:
+    def _admit(self, scope: Scope, headers: Headers) -> None:
+        path = scope["path"]
         if not self._is_our_host(headers.get(b"host", b"")):
-            return refusal(400, "unknown Host header; name this host with --allow-host")
+            raise HTTPException(400, "unknown Host header; name this host with --allow-host")
         if int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
-            return refusal(413, TOO_LARGE)
+            raise HTTPException(413, TOO_LARGE)
         if path in PUBLIC_PATHS or path.startswith(PUBLIC_FOLDERS):
-            return None
-        if self._is_cross_site(headers):
-            return refusal(403, "pages of other sites may not call this service; name the site with --allow-origin")
-        if self._key is None:
-            if path.startswith(WRITE_PATHS):
-                return refusal(403, "writing needs an API key; start the service with IIKAE_API_KEY set")
-        elif path != KEY_IN_BODY_PATH and not is_key(offered_key(headers), self._key):
+            return
+        if path != "/languages" and self._is_cross_site(headers):
+            raise HTTPException(403, "pages of other sites may not call this service; name one with --allow-origin")
+        if path in OWN_KEY_PATHS:
+            return
+        if (access := self._keyring.access(offered_key(headers))) is None:
             advice = "missing or wrong API key; send it as 'Authorization: Bearer KEY'"
-            return refusal(401, advice, {"WWW-Authenticate": "Bearer"})
-        return None
+            raise HTTPException(401, advice, {"WWW-Authenticate": "Bearer"})
+        if path.startswith(WRITE_PATHS) and not access.write:
+            advice = "writing needs an API key; start the service with IIKAE_API_KEY set"
+            raise HTTPException(403, advice if self._keyring.is_open else "this API key may not write")
+        scope["iikae.access"] = access.narrowed(asked_tags(scope))
 
     def _is_cross_site(self, headers: Headers) -> bool:
         """Only browsers send these headers. Fetch metadata comes first: it stays true behind a proxy."""

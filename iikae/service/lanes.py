@@ -1,22 +1,26 @@
-"""Where work runs, so that it neither holds up the event loop nor pays for a thread that it does not need."""
+"""Where work runs, so that it holds up neither the event loop nor other requests."""
 
 import asyncio
-from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncGenerator, Callable, Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from functools import partial
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
 
 from iikae.errors import StoreUnavailableError
 
 MAX_PENDING = 1024
-SMALL_REQUEST_CHARACTERS = 500
+_LONG_JOBS = 8  # Under way at once in a lane. Each holds its reply so far.
+_BRIEF_SECONDS = 0.01
 _MAX_MERGED = 128
 _GATHERING_TURNS = 4
 
 Key = TypeVar("Key", bound=Hashable)
+Step = TypeVar("Step")
 T = TypeVar("T")
 
 
@@ -27,15 +31,28 @@ class Lane:
         self._name = name
         self._executor = ThreadPoolExecutor(threads, f"iikae-{name}")
         self._pending = 0
+        self._long_jobs = asyncio.Semaphore(_LONG_JOBS)
 
-    async def run(self, work: Callable[[], T]) -> T:
+    async def run(self, work: Callable[[], T], is_brief: bool = False) -> T:
+        """For brief work the event loop pauses a moment, as two threads that share the interpreter slow each other."""
         if self._pending >= MAX_PENDING:
             raise _too_many(self._name)
         self._pending += 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._executor, work)
+            future = self._executor.submit(work)
+            if is_brief and wait([future], _BRIEF_SECONDS).done:
+                return future.result()
+            return await asyncio.wrap_future(future)
         finally:
             self._pending -= 1
+
+    async def each(self, work: Callable[[Step], T], steps: Sequence[Step], request: Request) -> AsyncGenerator[T, None]:
+        """Every step queues anew, behind the requests that came meanwhile. A client that leaves ends its job."""
+        async with self._long_jobs if len(steps) > 1 else nullcontext():
+            for number, step in enumerate(steps):
+                if number and await request.is_disconnected():
+                    raise ClientDisconnect
+                yield await self.run(partial(work, step))
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)
@@ -49,13 +66,11 @@ class _Waiting(NamedTuple):
 class Merger(Generic[Key, T]):
     """Answers small requests that are waiting at the same moment as one batch. No timer holds any back.
 
-    `work(key, texts)` gives one result for each text. It runs in the lane or, if `is_quick(key)`, on the event loop.
+    `work(key, texts)` gives one result for each text.
     """
 
-    def __init__(
-        self, work: Callable[[Key, list[str]], list[T]], is_quick: Callable[[Key], bool], lane: Lane, at_once: int
-    ) -> None:
-        self._work, self._is_quick, self._lane, self._at_once = work, is_quick, lane, at_once
+    def __init__(self, work: Callable[[Key, list[str]], list[T]], lane: Lane, at_once: int, is_brief: bool) -> None:
+        self._work, self._lane, self._at_once, self._is_brief = work, lane, at_once, is_brief
         self._queues: dict[Key, list[_Waiting]] = {}
         self._runners: set[asyncio.Task[None]] = set()
         self._running = self._waiting = 0
@@ -98,7 +113,7 @@ class Merger(Generic[Key, T]):
     async def _answer(self, key: Key, requests: list[_Waiting]) -> None:
         work = partial(self._work, key, [text for request in requests for text in request.texts])
         try:
-            results = iter(work() if self._is_quick(key) else await self._lane.run(work))
+            results = iter(await self._lane.run(work, self._is_brief))
         except Exception as error:
             if len(requests) > 1 and not isinstance(error, StoreUnavailableError):
                 for request in requests:  # One client's sentence must not fail the others.

@@ -1,39 +1,47 @@
 """LibreTranslate's /translate and /languages, so that its clients need only another URL."""
 
+from codecs import BOM_UTF8
+from functools import partial
 from typing import Annotated, Any, Literal
 
-from babel import Locale, UnknownLocaleError
 from fastapi import FastAPI, Request, Response
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.exceptions import HTTPException
 
+from iikae.documents.html import Document
 from iikae.errors import EngineError, UsageError
+from iikae.language.codes import covers, english_name, normalise, primary, script
 from iikae.retriever import Settings
-from iikae.service.backend import Backend, Json
-from iikae.service.documents import Document
-from iikae.service.gate import is_key, offered_key
-from iikae.service.schemas import MAX_SENTENCES, LanguageCode
-from iikae.service.wire import answer, describe, without_bom
-from iikae.translator import Translated
-from iikae.translator.targets import covers, language_code
+from iikae.service.api import planned, translated
+from iikae.service.backend import Backend
+from iikae.service.corpus import Corpus, Job, closest
+from iikae.service.gate import asked_tags, offered_key, refuse_misspelt_tags
+from iikae.service.limits import MAX_PIECES, Cost, TooLargeError
+from iikae.service.schemas import MAX_SENTENCES, LanguageCode, Tags
+from iikae.service.weblate import MASK, unmaskings
+from iikae.service.wire import Json, answer, describe, takes
 
 _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 _ALIASES = {"zt": "zh-hant", "pb": "pt-br"}
-_SAME_SCRIPT = {"zh-hans": ("zh-cn", "zh-sg"), "zh-hant": ("zh-tw", "zh-hk")}
+_EXAMPLE: Json = {"q": "えーと、駅はどこですか", "source": "auto", "target": "en"}
+# Weblate saves no service that cannot translate this one word, whatever languages the service lists.
+_WEBLATES_CHECK, _ITS_TRANSLATION = (["test"], "en", "de"), ["Test"]
 
 
 class LibreRequest(BaseModel):
+    model_config = ConfigDict(extra="allow", json_schema_extra={"examples": [_EXAMPLE]})
+
     q: Annotated[str, Field(min_length=1)] | Annotated[list[str], Field(min_length=1, max_length=MAX_SENTENCES)]
-    source: LanguageCode = Field(examples=["ja"], description="The corpus's language, or auto.")
+    source: LanguageCode = Field(description="A language of the corpus or the engine, or auto.")
     target: LanguageCode
     format: Literal["text", "html"] | None = "text"
     alternatives: int | None = 0
     api_key: str | None = None
+    tags: Tags = Field(default_factory=list, description="Only entries that carry all of these.")
 
 
 class LibreTranslation(BaseModel):
     translatedText: str | list[str]
-    untranslated: dict[str, str] = Field({}, description='For a list: why the text at each of these places is "".')
 
 
 class LibreLanguage(BaseModel):
@@ -43,120 +51,153 @@ class LibreLanguage(BaseModel):
 
 
 def add_libretranslate_routes(app: FastAPI, backend: Backend) -> None:
-    content = {kind: {"schema": LibreRequest.model_json_schema()} for kind in ("application/json", _FORMS[0])}
+    described: Json = {"tags": ["LibreTranslate"]}
 
-    @app.post(
-        "/translate",
-        response_model=LibreTranslation,
-        tags=["LibreTranslate"],
-        openapi_extra={"requestBody": {"required": True, "content": content}},
-    )
+    @app.post("/translate", response_model=LibreTranslation, openapi_extra=takes(LibreRequest, _FORMS[0]), **described)
     async def libre_translate(request: Request) -> Response:
         """Translate with pre-editing. The key may go in the body, as `api_key`."""
-        asked = await _read(request)
-        if (key := backend.options.api_key) is not None:
-            offered = (
-                asked.api_key.encode(errors="replace") if asked.api_key else offered_key(dict(request.headers.raw))
-            )
-            if not offered:
-                raise HTTPException(400, "Please contact the server operator to get an API key")
-            if not is_key(offered, key):
-                raise HTTPException(403, "Invalid API key")
         try:
-            return answer(await backend.translating.run(lambda: _translate(asked, backend)))
+            asked = await _read(request)
+            offered = (asked.api_key or "").encode(errors="replace") or offered_key(dict(request.headers.raw))
+            if (access := backend.keyring.access(offered)) is None:
+                if offered:
+                    raise HTTPException(403, "Invalid API key")
+                raise UsageError("Please contact the server operator to get an API key")
+            refuse_misspelt_tags(asked.model_extra or ())
+            corpus = Corpus(backend, access).within([*asked.tags, *asked_tags(request.scope)])
+            return answer(await _reply(request, corpus, asked))
         except UsageError as error:
             raise HTTPException(400, str(error)) from None
 
-    @app.get("/languages", response_model=list[LibreLanguage], tags=["LibreTranslate"])
-    async def libre_languages() -> Response:
-        """The corpus's language with its targets, and then each target."""
-        source, targets = await backend.reading.run(backend.translated_languages)
-        codes = list(dict.fromkeys(_spelling(target) for target in targets if target != source))
-        others = [{"code": code, "name": _name(code), "targets": []} for code in codes]
-        return answer([{"code": source, "name": _name(source), "targets": codes}, *others])
+    @app.get("/languages", response_model=list[LibreLanguage], **described)
+    async def libre_languages(request: Request) -> Response:
+        """The corpus's languages with their targets, and the engine's other pairs. Needs no key."""
+        keyring, tags = backend.keyring, asked_tags(request.scope)
+        access = keyring.access(offered_key(dict(request.headers.raw)))
+        if access is None and tags:
+            raise HTTPException(401, "tags need an API key", {"WWW-Authenticate": "Bearer"})
+        corpus = Corpus(backend, access or keyring.stranger).within(tags)
+        return answer(await backend.translating.run(partial(_languages, corpus)))
 
 
 async def _read(request: Request) -> LibreRequest:
     try:
+        query = {name: value for name, value in request.query_params.items() if name != "tags"}
         if request.headers.get("content-type", "").lower().startswith(_FORMS):
-            async with request.form(max_files=0, max_fields=20) as form:
-                return LibreRequest.model_validate({**request.query_params, **form})
+            async with request.form(max_files=0, max_fields=70) as form:
+                return LibreRequest.model_validate({**query, **form, "tags": form.getlist("tags")})
         if body := await request.body():
-            return LibreRequest.model_validate_json(without_bom(body))
-        return LibreRequest.model_validate({**request.query_params})
+            return LibreRequest.model_validate_json(body.removeprefix(BOM_UTF8))
+        return LibreRequest.model_validate(query)
     except ValidationError as error:
         problems = error.errors(include_input=False, include_url=False)
         if problems[0]["type"] == "json_invalid":
-            raise HTTPException(400, "Invalid JSON format") from None
+            raise UsageError("Invalid JSON format") from None
         if problems[0]["type"] in ("missing", "string_too_short"):
-            raise HTTPException(400, f"Invalid request: missing {problems[0]['loc'][0]} parameter") from None
-        raise HTTPException(400, f"Invalid request: {describe(problems)}") from None
+            raise UsageError(f"Invalid request: missing {problems[0]['loc'][0]} parameter") from None
+        raise UsageError(f"Invalid request: {describe(problems)}") from None
 
 
-def _translate(asked: LibreRequest, backend: Backend) -> Json:
-    backend.engine()
-    source, targets = backend.translated_languages()
-    if asked.source.lower() != "auto" and not covers(language_code(asked.source), source):
-        raise UsageError(f"{asked.source} is not supported")
+async def _reply(request: Request, corpus: Corpus, asked: LibreRequest) -> Json:
+    backend, is_auto = corpus.backend, asked.source.lower() == "auto"
+    source = await backend.reading.run(partial(corpus.side, None)) if is_auto else _standard(asked.source)
     texts = [asked.q] if isinstance(asked.q, str) else asked.q
-    untranslated: dict[int, str] = {}
-    if language_code(asked.target) != source:
-        documents = [Document(text, asked.format == "html") for text in texts]
-        texts, untranslated = _translate_documents(documents, _target(asked.target, targets), backend)
-    if isinstance(asked.q, str) and untranslated:
-        raise UsageError(f"No translation: {untranslated[0]}")
+    try:
+        if _standard(asked.target) != source:
+            job = await backend.translating.run(partial(_job, corpus, source, asked))
+            texts = await _translations(request, corpus, job, texts, asked.format == "html")
+    except (UsageError, EngineError):
+        if (asked.q, asked.source, asked.target) != _WEBLATES_CHECK:
+            raise
+        texts = _ITS_TRANSLATION
 
     def for_each(values: list[Any]) -> Any:
         return values[0] if isinstance(asked.q, str) else values
 
     reply = {"translatedText": for_each(texts)}
-    if asked.source.lower() == "auto":  # The language is assumed, not detected.
+    if is_auto:  # The language is assumed, not detected.
         reply["detectedLanguage"] = for_each([{"confidence": 0, "language": source}] * len(texts))
     if (asked.alternatives or 0) > 0:
         reply["alternatives"] = for_each([[]] * len(texts))
-    return reply | {"untranslated": untranslated} if untranslated else reply
+    return reply
 
 
-def _translate_documents(documents: list[Document], target: str, backend: Backend) -> tuple[list[str], dict[int, str]]:
-    """Each one's translation or "", and the reason for each that has none."""
-    segments = list(dict.fromkeys(segment.text for document in documents for segment in document.segments))
-    if len(segments) > MAX_SENTENCES:
-        raise UsageError(f"Invalid request: request ({len(segments)}) exceeds text limit ({MAX_SENTENCES})")
-    results: dict[str, Translated] = {}
-    for result in backend.translate(segments, target, Settings.of(backend.options.preset)):
+def _job(corpus: Corpus, source: str, asked: LibreRequest) -> Job:
+    """A pair that the corpus lacks is passed on only to an engine that is known to have it."""
+    options, target = corpus.backend.options, _standard(asked.target)
+    job = Job(Settings.of(options.preset), source, target, engine_first=options.engine_first)
+    side = closest(source, corpus.sides())
+    own = corpus.targets(side) if side else []
+    if side and (known := closest(target, own)):
+        return job._replace(to=known)
+    engine, pairs = corpus.backend.engine(), corpus.engine_pairs()
+    takes_any = engine is not None and engine.multilingual and not engine.language_pairs()
+    offered = [other for one, other in pairs if covers(one, source)]
+    if not (side or offered or takes_any):
+        raise UsageError(f"{asked.source} is not supported")
+    if not (closest(target, offered) or takes_any or (side and not own and not pairs)) or not corpus.allows(target):
+        raise UsageError(f"{asked.target} is not supported")
+    return job._replace(pre_edit=side is not None)
+
+
+async def _translations(request: Request, corpus: Corpus, job: Job, texts: list[str], is_html: bool) -> list[str]:
+    """One text with no translation fails them all, since clients would take a blank for its translation."""
+    reading = corpus.backend.reading
+    documents = await reading.run(partial(_documents, texts, is_html))
+    messages = [] if is_html or not job.pre_edit else [t for t in texts if "\n" in t.strip() or MASK.search(t)]
+    _, stretches = await planned(corpus, job.lang, messages, Cost(1, Settings(search="open"))) if messages else (0, [])
+    found = reading.each(lambda step: _stored_messages(corpus, job, messages[step]), stretches, request)
+    whole = {text: translation async for batch in found for text, translation in batch.items()}
+
+    segments = {segment.text: None for text in texts if text not in whole for segment in documents[text].segments}
+    results = {result.input: result for result in await translated(request, corpus, job, list(segments))}
+    for result in results.values():
         if result.failed:
             raise EngineError(result.reason)
-        results[result.input] = result
-    texts, untranslated = [], {}
-    for index, document in enumerate(documents):
-        own = [results[segment.text] for segment in document.segments]
-        if lacking := [result for result in own if result.translation is None]:
-            untranslated[index] = lacking[0].reason
-        texts.append("" if lacking else document.rebuild([result.translation or "" for result in own]))
-    return texts, untranslated
+    for text in (text for text in documents if text not in whole):
+        own = [results[segment.text] for segment in documents[text].segments]
+        if lacking := [result for result in own if not result.translation]:
+            place = f" for text {texts.index(text) + 1}" if len(texts) > 1 else ""
+            raise UsageError(f"No translation{place}: {lacking[0].reason}")
+        whole[text] = documents[text].rebuild([result.translation or "" for result in own])
+    return [whole[text] for text in texts]
 
 
-def _target(asked: str, targets: list[str]) -> str:
-    """The service's own code for the language that the client means."""
-    code = language_code(asked)
-    code = _ALIASES.get(code, code)
-    spelt_alike = [target for target in targets if code in (target, _spelling(target).lower())]
-    # To LibreTranslate, plain zh is the simplified script.
-    related = [t for t in targets if covers(code, t) and (code != "zh" or _spelling(t) != "zh-Hant")]
-    if targets and not (spelt_alike or related):
-        raise UsageError(f"{asked} is not supported")
-    return [*spelt_alike, *related, code][0]
+def _documents(texts: list[str], is_html: bool) -> dict[str, Document]:
+    if sum(text.count("<") if is_html else len(text.splitlines()) for text in texts) > 2 * MAX_PIECES:
+        raise TooLargeError("the number of lines or tags", 2 * MAX_PIECES)
+    return {text: Document(text, is_html) for text in texts}
+
+
+def _stored_messages(corpus: Corpus, job: Job, texts: list[str]) -> dict[str, str]:
+    """The translations of those that are stored whole, with their line breaks or with what Weblate has masked."""
+    found, side = {}, corpus.side(job.lang)
+    for text in texts:
+        readings = [each for each in unmaskings(text, corpus, side) if each.is_exact]
+        results = corpus.translate(job._replace(use_engine=False, log=False), [each.text.strip() for each in readings])
+        pairs = zip(readings, results, strict=True)
+        translations = {reading.masked(result.translation or "") for reading, result in pairs if result.identical}
+        if len(translations) == 1 and (translation := translations.pop()):
+            found[text] = text.replace(text.strip(), translation)
+    return found
+
+
+def _languages(corpus: Corpus) -> list[Json]:
+    targets: dict[str, dict[str, None]] = {_spelling(side): {} for side in corpus.sides()}
+    own = [(side, target) for side in corpus.sides() for target in corpus.targets(side)]
+    for source, target in [*own, *corpus.engine_pairs()]:
+        targets.setdefault(_spelling(source), {})[_spelling(target)] = None
+        targets.setdefault(_spelling(target), {})
+    return [{"code": code, "name": english_name(code), "targets": list(own)} for code, own in targets.items()]
+
+
+def _standard(code: str) -> str:
+    return _ALIASES.get(normalise(code), normalise(code))
 
 
 def _spelling(code: str) -> str:
     """As LibreTranslate writes it: pt-BR, zh-Hant."""
-    code = next((script for script, regions in _SAME_SCRIPT.items() if code in regions), code)
+    if primary(code) == "zh" and code != "zh":
+        return f"zh-{script(code)}"
     language, *subtags = code.split("-")
     return "-".join([language, *(subtag.title() if len(subtag) == 4 else subtag.upper() for subtag in subtags)])
-
-
-def _name(code: str) -> str:
-    try:
-        return Locale.parse(code, sep="-").english_name or code
-    except (ValueError, UnknownLocaleError):
-        return code

@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass, field
 from ipaddress import ip_address
+from secrets import token_bytes
 from urllib.parse import urlsplit
 
 from iikae.errors import UsageError
+from iikae.service.keys import Key, Tags
 from iikae.translator import EngineOptions, Hardness
 
 
@@ -15,7 +17,8 @@ class Options:
     host: str = "127.0.0.1"
     port: int = 8000
     workers: int = 1
-    api_key: str | None = field(default=None, repr=False)
+    keys: tuple[Key, ...] = ()
+    tags: Tags = ()  # No request sees an entry that lacks one of these.
     allowed_hosts: tuple[str, ...] = ()
     allowed_origins: tuple[str, ...] = ()
     preset: str = "safe"
@@ -24,14 +27,18 @@ class Options:
     engine_options: EngineOptions = field(default_factory=EngineOptions, repr=False)
     hardness: Hardness = field(default_factory=Hardness)
     targets: tuple[str, ...] = ()  # The only languages to translate into, the default first; empty for any.
+    engine_first: bool = False
     log_hits: bool = False
     access_log: bool = False
+    seal: bytes = field(default_factory=token_bytes, repr=False)  # Signs what clients hold for undoing an edit.
 
     def __post_init__(self) -> None:
-        if self.api_key is None and not is_loopback(self.host):
-            raise UsageError(f"listening on {self.host!r} needs an API key; set IIKAE_API_KEY")
-        if self.api_key is not None and not re.fullmatch("[!-~]+", self.api_key):
-            raise UsageError("the API key travels in a header, so it must be printable ASCII without spaces")
+        if not self.keys and not is_loopback(self.host):
+            raise UsageError(f"listening on {self.host!r} needs an API key; set IIKAE_API_KEY or give --keys")
+        owners: dict[str, Key] = {}
+        for key in self.keys:
+            if (first := owners.setdefault(key.secret, key)) is not key:
+                raise UsageError(f"{first.name} and {key.name} have the same key; give each its own")
         for name in self.allowed_hosts:
             if host_name(name) is None or "*" in name:
                 raise UsageError(f"--allow-host takes one host name, such as mt.example.org, not {name!r}")

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -70,6 +71,7 @@ def _in_worker(factory: Callable[[], ASGIApp]) -> ASGIApp:
     # Requests under way hold thousands of objects and make few cycles, so collecting at Python's pace is waste.
     gc.freeze()
     gc.set_threshold(20_000)
+    sys.setswitchinterval(0.001)  # How long a thread at work may keep the event loop waiting, each time.
     return app
 
 

@@ -1,6 +1,6 @@
-"""The bodies of /v1. Requests are validated against them; for answers they are the documentation."""
+"""The bodies of the requests under /v1."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -9,11 +9,16 @@ from iikae.retriever.settings import MAX_TOP, Filter, Measure, Preset, Scope
 
 MAX_SENTENCES = 5000
 MAX_ENTRIES = 1000
+MAX_FOUND = 200
 
 Sentences = Annotated[list[str], Field(max_length=MAX_SENTENCES, examples=[["えーと、駅はどこですか"]])]
 Tags = Annotated[list[Annotated[str, Field(min_length=1, max_length=MAX_TAG_LENGTH)]], Field(max_length=50)]
 TextDiff = Annotated[bool, Field(description="Also give the differences in the texts as written, which is slower.")]
 LanguageCode = Annotated[str, Field(pattern="^[A-Za-z]{2,8}([_-][A-Za-z0-9]{1,8}){0,4}$", examples=["en"])]
+Side = Annotated[LanguageCode | None, Field(description="The sentences' language. The default is the store's first.")]
+Context = Annotated[str, Field(max_length=1000, description="Where the text is used. An entry with this context wins.")]
+Within = Annotated[Tags | None, Field(description="Only entries that carry all of these.")]
+EntryId = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 
 
 class Body(BaseModel):
@@ -22,35 +27,43 @@ class Body(BaseModel):
 
 
 class Judged(Body):
-    preset: Preset | None = Field(None, description="The default is the service's. The next six change one part of it.")
+    preset: Preset | None = Field(None, description="The default is the service's. The next seven each change a part.")
     measure: Measure | None = None
     function_weight: float | None = Field(None, gt=0, le=1)
     search: Scope | None = None
     filter: Filter | None = None
     max_missing: int | None = Field(None, ge=0, le=1000)
     min_common: int | None = Field(None, ge=0, le=1000)
+    slots: bool | None = None
+
+
+class Query(Judged):
+    sentences: Sentences
+    lang: Side = None
+    context: Context = ""
+    tags: Within = None
+    log: bool = Field(True, description="False keeps the request out of the hit log.")
 
 
 def _example(**body: Any) -> ConfigDict:
     return ConfigDict(json_schema_extra={"examples": [body]})
 
 
-class RetrieveRequest(Judged):
+class RetrieveRequest(Query):
     model_config = _example(sentences=["えーと、駅はどこですか"], top=3)
 
-    sentences: Sentences
     top: int = Field(5, ge=1, le=MAX_TOP)
     text_diff: TextDiff = False
-    tags: Tags | None = Field(None, description="Only entries that carry all of these.")
+    entries: bool = Field(False, description="Also give each match's entries, for editing.")
 
 
-class TranslateRequest(Judged):
+class TranslateRequest(Query):
     model_config = _example(sentences=["えーと、駅はどこですか"])
 
-    sentences: Sentences
     to: LanguageCode | None = None
-    tags: Tags | None = Field(None, description="Only entries that carry all of these.")
     pre_edit: bool = True
+    use_engine: bool = Field(True, description="False gives only what the store answers, without waiting.")
+    engine_first: bool | None = Field(None, description="The default is the service's.")
 
 
 class Pair(Body):
@@ -66,11 +79,29 @@ class CompareRequest(Judged):
     lang: str | None = Field(None, max_length=20, description="The default is the store's, with its synonyms.")
 
 
-class AnalyzeRequest(Body):
+class TextsRequest(Body):
     model_config = _example(sentences=["えーと、駅はどこですか"])
 
     sentences: Sentences
     lang: str | None = Field(None, max_length=20, description="The default is the store's, with its synonyms.")
+
+
+class FindRequest(Body):
+    model_config = _example(text="駅")
+
+    text: str = Field(min_length=1, max_length=200)
+    limit: int = Field(20, ge=1, le=MAX_FOUND)
+    tags: Within = None
+
+
+class GapsRequest(Body):
+    model_config = _example(sentences=["えーと、象はどこですか", "象はどこですか。"])
+
+    sentences: Sentences | None = None
+    top: int = Field(50, ge=1, le=MAX_FOUND)
+    lang: Side = None
+    to: LanguageCode | None = None
+    tags: Within = None
 
 
 class Translation(Body):
@@ -82,142 +113,48 @@ class NewEntry(Body):
     text: str
     translations: list[Translation] = Field(default_factory=list, max_length=200)
     tags: Tags = Field(default_factory=list)
+    context: Context = ""
+
+
+# The reference fills these examples in and runs them at a click, so they touch only an entry of their own.
+_TRIAL, _TRIAL_TAGS = {"text": "This is only a trial.", "language": "en"}, ["api-example"]
 
 
 class AddRequest(Body):
-    model_config = _example(
-        entries=[{"text": "駅はどこですか。", "translations": [{"text": "Where is the station?", "language": "en"}]}]
-    )
+    model_config = _example(entries=[{"text": "これはただの試しです。", "translations": [_TRIAL]}], tags=_TRIAL_TAGS)
 
     entries: list[NewEntry] = Field(min_length=1, max_length=MAX_ENTRIES)
+    lang: Side = None
     tags: Tags = Field(default_factory=list, description="Added to every entry.")
 
 
+class PreferRequest(Body):
+    model_config = _example(translation=_TRIAL)
+
+    translation: Translation
+
+
+class CorrectRequest(Body):
+    model_config = _example(translation=_TRIAL, text="This is just a trial.")
+
+    translation: Translation
+    text: str = Field(description="What the translation is to be.")
+
+
+class RemoveRequest(Body):
+    model_config = _example(translation=_TRIAL)
+
+    translation: Translation | None = Field(None, description="Without one, the whole entry goes.")
+
+
+class UndoRequest(Body):
+    undo: str = Field(description="As the edit's answer gave it.")
+
+
 class DeleteRequest(Body):
-    model_config = _example(texts=["駅はどこですか。"])
+    model_config = _example(texts=["これはただの試しです。"], tags=_TRIAL_TAGS)
 
     # An empty list is refused: beside a tag, it would otherwise mean every entry with that tag.
-    ids: list[Annotated[str, Field(pattern="^[0-9a-f]{32}$")]] = Field(
-        default_factory=list, min_length=1, max_length=MAX_SENTENCES
-    )
+    ids: list[EntryId] = Field(default_factory=list, min_length=1, max_length=MAX_SENTENCES)
     texts: list[str] = Field(default_factory=list, min_length=1, max_length=MAX_SENTENCES)
     tags: Tags = Field(default_factory=list)
-
-
-class Change(BaseModel):
-    op: Literal["equal", "replace", "delete", "insert"]
-    input: str
-    candidate: str
-
-
-class StoredTranslation(BaseModel):
-    text: str
-    language: str | None
-
-
-class Verdict(BaseModel):
-    score: float = Field(ge=0, le=1, description="How alike the two look. It plays no part in the verdict.")
-    accepted: bool
-    kind: str
-    reason: str
-    missing: list[str] = Field(description="The input's content words that the other sentence lacks.")
-    diff: list[Change] = Field(description="Over the normalised words.")
-    text_diff: list[Change] = Field([], description="Over the texts as written, if asked for.")
-
-
-class Match(Verdict):
-    id: str
-    text: str
-    identical: bool
-    translations: list[StoredTranslation]
-    metadata: dict[str, list[str]]
-
-
-class Retrieval(BaseModel):
-    input: str
-    substitute: str | None
-    kind: str = Field(description="accepted, no match, invalid, or how the nearest sentence differs.")
-    reason: str
-    matches: list[Match]
-    parts: list["Retrieval"] = Field(description="One for each sentence, if the input was taken apart.")
-
-
-class Retrievals(BaseModel):
-    results: list[Retrieval]
-
-
-class Translated(BaseModel):
-    input: str
-    source: str = Field(description="The text that was translated: the input, or its substitute.")
-    translation: str | None
-    original_translation: str | None = Field(description="What the engine made of the input itself.")
-    substitute: str | None
-    route: str
-    hard: bool
-    confidence: float | None
-    reason: str
-    failed: bool = Field(description="A fault of the engine left this sentence without a translation.")
-
-
-class Translations(BaseModel):
-    results: list[Translated]
-
-
-class Comparison(Verdict):
-    input: str
-    candidate: str
-    common: list[str]
-
-
-class Comparisons(BaseModel):
-    results: list[Comparison]
-
-
-class Word(BaseModel):
-    surface: str
-    form: str
-    content: bool
-
-
-class Analysis(BaseModel):
-    text: str
-    words: list[Word]
-
-
-class Analyses(BaseModel):
-    results: list[Analysis]
-
-
-class Skipped(BaseModel):
-    index: int = Field(description="Its place in `entries`, from 0.")
-    reason: str
-
-
-class Added(BaseModel):
-    added: int
-    present: int
-    ids: list[str | None] = Field(description="One for each entry; null where it was skipped.")
-    skipped: list[Skipped]
-
-
-class Deleted(BaseModel):
-    deleted: int
-
-
-class Info(BaseModel):
-    sentences: int
-    entries: int
-    language: str
-    target_languages: list[str]
-    tags: dict[str, int]
-    preset: Preset
-    translates: bool
-    translates_into: list[str]
-
-
-class Health(BaseModel):
-    status: Literal["ok", "unavailable"]
-
-
-class Error(BaseModel):
-    error: str

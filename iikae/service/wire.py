@@ -1,24 +1,21 @@
 """JSON in and out, and the one shape that every error has: {"error": message}."""
 
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar, get_type_hints
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, TypeVar
 
-from fastapi import Response
-from fastapi.routing import APIRoute
+from fastapi import Request, Response
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
-from starlette.routing import BaseRoute
-from starlette.types import ASGIApp, Receive, Scope, Send
 
-from iikae.errors import IikaeError
-
+Json = dict[str, Any]
+Endpoint = Callable[..., Awaitable[Response]]
 Model = TypeVar("Model", bound=BaseModel)
-Explain = Callable[[Scope, Exception], Response]
 
 PROBLEMS_SHOWN = 3
+SCHEMAS = "#/components/schemas/{model}"
+BODIES: set[type[BaseModel]] = set()  # Those that the description refers to.
 
 
 def answer(content: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -32,55 +29,23 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
 
 def describe(problems: list[Any]) -> str:
     """Pydantic's findings in one line, without the values that were sent."""
-    lines = [f"{'.'.join(str(step)[:40] for step in found['loc']) or 'body'}: {found['msg']}" for found in problems]
-    more = len(lines) - PROBLEMS_SHOWN
-    return "; ".join(lines[:PROBLEMS_SHOWN]) + (f"; and {more} more" if more > 0 else "")
+    shown, more = problems[:PROBLEMS_SHOWN], len(problems) - PROBLEMS_SHOWN
+    lines = [f"{'.'.join(str(step)[:40] for step in found['loc']) or 'body'}: {found['msg']}" for found in shown]
+    return "; ".join(lines) + (f"; and {more} more" if more > 0 else "")
 
 
-def without_bom(body: bytes) -> bytes:
-    return body.removeprefix(BOM_UTF8)
-
-
-def parse(model: type[Model], body: bytes) -> Model:
+async def read(request: Request, model: type[Model]) -> Model:
+    """The body as JSON, whatever its Content-Type: `curl -d` calls it a form, which FastAPI's own reader refuses."""
     try:
-        return model.model_validate_json(without_bom(body))
+        return model.model_validate_json((await request.body()).removeprefix(BOM_UTF8))
     except ValidationError as error:
         problems = error.errors(include_input=False, include_url=False)
         statuses = {"json_invalid": 400, "too_long": 413}
         raise HTTPException(statuses.get(problems[0]["type"], 422), describe(problems)) from None
 
 
-class JsonRoutes:
-    """Calls each `async def endpoint(body: Model) -> Response` directly, and leaves FastAPI to describe it.
-
-    FastAPI's own way to an endpoint costs about as much as a retrieval does.
-    """
-
-    def __init__(self, app: ASGIApp, routes: Iterable[BaseRoute], explain: Explain) -> None:
-        self._app, self._explain = app, explain
-        self._routes = {
-            (method, route.path): (route, model)
-            for route in routes
-            if isinstance(route, APIRoute) and (model := get_type_hints(route.endpoint).get("body"))
-            for method in route.methods or ()
-        }
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or (found := self._routes.get((scope["method"], scope["path"]))) is None:
-            return await self._app(scope, receive, send)
-        scope["route"], model = found
-        try:
-            response = await scope["route"].endpoint(parse(model, await _body(receive)))
-        except (HTTPException, IikaeError) as error:
-            response = self._explain(scope, error)
-        await response(scope, receive, send)
-        return None
-
-
-async def _body(receive: Receive) -> bytes:
-    chunks = []
-    while (message := await receive())["type"] == "http.request":
-        chunks.append(message.get("body", b""))
-        if not message.get("more_body"):
-            return b"".join(chunks)
-    raise ClientDisconnect
+def takes(model: type[BaseModel], *other_types: str) -> Json:
+    """For `openapi_extra`: the body that a route `read`s."""
+    BODIES.add(model)
+    schema = {"schema": {"$ref": SCHEMAS.format(model=model.__name__)}}
+    return {"requestBody": {"required": True, "content": dict.fromkeys(("application/json", *other_types), schema)}}

@@ -4,6 +4,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from iikae.service.app import create_app
+from iikae.service.keys import Key
 from iikae.service.options import Options
 from tests.service.corpus import KEY, engine_spec, fill
 from tests.service.process import Service
@@ -17,13 +18,14 @@ def phrases(tmp_path_factory):
 
 @pytest.fixture
 def serve(tmp_path):
-    """Starts the application in this process, and gives a client that sends its key, if it has one."""
+    """Starts the application in this process. With `api_key`, the client that it gives sends that key."""
     with ExitStack() as stack:
 
-        def start(store, **options):
+        def start(store, api_key=None, keys=(), **options):
             options = {"engine": engine_spec(tmp_path), "targets": ("en",)} | options
-            headers = {"Authorization": f"Bearer {options['api_key']}"} if "api_key" in options else {}
-            app = create_app(Options(store, **options))
+            headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+            keys = (*keys, Key("operator", api_key, write=True)) if api_key else keys
+            app = create_app(Options(store, keys=keys, **options))
             return stack.enter_context(TestClient(app, "http://localhost:8000", headers=headers))
 
         yield start

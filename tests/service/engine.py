@@ -1,4 +1,4 @@
-"""A stand-in for a translation program. Files in the folder that it is given make it fail or stall."""
+"""Stand-ins for translation engines. As a program, files in the folder that it is given make it fail or stall."""
 
 import os
 import sys
@@ -10,13 +10,22 @@ KNOWN = {
     "傘があります。": "<b>Umbrellas</b> & more.",
 }
 
-folder = sys.argv[1]
-if os.path.exists(f"{folder}/down"):
-    sys.exit("out of order")
-while os.path.exists(f"{folder}/stall"):
-    open(f"{folder}/stalled", "w").close()
-    time.sleep(0.02)
-for line in sys.stdin.buffer:
-    text = line.decode().strip()
-    reply = "" if not text or "無理" in text else KNOWN.get(text, "*unknown")
-    sys.stdout.buffer.write(f"{reply}\n".encode())
+
+def shout(texts):
+    return [text.upper() for text in texts]
+
+
+def main(folder):
+    if os.path.exists(f"{folder}/down"):
+        sys.exit("out of order")
+    while os.path.exists(f"{folder}/stall"):
+        open(f"{folder}/stalled", "w").close()
+        time.sleep(0.02)
+    for line in sys.stdin.buffer:
+        text = line.decode().strip()
+        reply = "" if not text or "無理" in text else KNOWN.get(text, "*unknown")
+        sys.stdout.buffer.write(f"{reply}\n".encode())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -3,8 +3,10 @@ import shutil
 
 import pytest
 
-from iikae import Indexer
+from iikae import Entry, Indexer, Translation
 from tests.service.corpus import HESITANT_MAP, HESITANT_TICKET, INPUTS, KEY, MAP, NO_TICKET, TICKET, engine_spec, fill
+
+SENSES = {"Öffnen": "menu", "Geöffnet": "status"}
 
 
 def results(client, route, **body):
@@ -37,21 +39,52 @@ def test_answers_are_the_clis(serve, store, run, tmp_path):
 
     engine = ["--engine", engine_spec(tmp_path), "--to", "en"]
     texts = [*INPUTS, HESITANT_TICKET]
-    for body, options in [({}, []), ({"pre_edit": False}, ["--no-pre-edit"]), ({"tags": ["x"]}, ["--tag", "x"])]:
+    for body, options in [({}, []), ({"pre_edit": False}, ["--no-pre-edit"]), ({"tags": ["desk"]}, ["--tag", "desk"])]:
         expected = printed(run("translate", "--store", store, "--json", *engine, *options, *texts))
         assert results(client, "translate", sentences=texts, **body) == expected
 
     assert results(client, "analyze", sentences=INPUTS) == printed(run("analyze", "--json", *INPUTS))
+    assert results(client, "tidy", sentences=INPUTS) == printed(run("tidy", "--json", *INPUTS))
     for preset in ("safe", "paper"):
         expected = printed(run("compare", NO_TICKET, TICKET, "--json", "--preset", preset))
         assert results(client, "compare", pairs=[{"input": NO_TICKET, "candidate": TICKET}], preset=preset) == expected
 
 
-def test_hard_sentences_are_pre_edited(client):
-    stored, substituted, easy = results(client, "translate", sentences=[HESITANT_MAP, HESITANT_TICKET, MAP])
-    assert (stored["translation"], stored["original_translation"]) == ("Could I have a map?", "*unknown")
+def test_the_store_goes_first_and_the_engine_gets_the_rest(client):
+    stored, substituted, mixed = results(client, "translate", sentences=[HESITANT_MAP, HESITANT_TICKET, MAP + TICKET])
+    assert (stored["route"], stored["translation"]) == ("stored", "Could I have a map?")
     assert (substituted["source"], substituted["translation"]) == (TICKET, "I will buy a ticket.")
-    assert (easy["hard"], easy["translation"]) == (False, "A map, please.")
+    assert (mixed["route"], mixed["translation"]) == ("mixed", "Could I have a map? I will buy a ticket.")
+    assert results(client, "translate", sentences=[MAP], engine_first=True)[0]["translation"] == "A map, please."
+    [alone] = results(client, "translate", sentences=[MAP + TICKET], use_engine=False)
+    assert [part["translation"] for part in alone["parts"]] == ["Could I have a map?", None]
+
+
+def test_sides_contexts_and_slots(serve, store):
+    with Indexer(store, ["en", "de"], workers=1) as indexer:
+        senses = [Entry("Open", (Translation(text, "de"),), context=use) for text, use in SENSES.items()]
+        indexer.add([*senses, Entry("We sent 4 crates.", (Translation("Wir haben 4 Kisten geschickt.", "de"),))])
+    client = serve(store, engine="python:tests.service.engine:shout", targets=())
+    assert client.get("/v1/info").json()["directions"] == [{"from": "en", "to": "de"}, {"from": "de", "to": "en"}]
+    for text, use in SENSES.items():
+        assert results(client, "translate", sentences=["Open"], context=use)[0]["translation"] == text
+    [adapted, direct] = results(client, "translate", sentences=["We sent 7 crates.", "It is snowing."])
+    assert (adapted["route"], adapted["translation"]) == ("adapted", "Wir haben 7 Kisten geschickt.")
+    assert direct["translation"] == "IT IS SNOWING."
+    assert results(client, "retrieve", sentences=["We sent 7 crates."])[0]["slots"] == [{"input": "7", "stored": "4"}]
+    assert substitute(client, "We sent 7 crates.", slots=False) is None
+    # A function is not told the languages, so it is kept to the first side.
+    back = results(client, "translate", sentences=["Geöffnet", "Es schneit."], lang="de-DE")
+    assert [each["translation"] for each in back] == ["Open", None]
+
+
+def test_find_and_gaps(client):
+    found = client.post("/v1/find", json={"text": "i will", "limit": 1}).json()
+    [hit] = found["results"][0]["hits"]
+    assert (hit["text"][hit["start"] : hit["end"]], found["more"]) == ("I will", True)
+    gaps = results(client, "gaps", sentences=[MAP, "雪です。", "窓を閉めます。", "えーと、窓を閉めます"])
+    assert [(gap["text"], gap["count"]) for gap in gaps] == [("窓を閉めます。", 2), ("雪です。", 1)]
+    assert gaps[0]["nearest"]["translation"] == "I will open the window."
 
 
 def test_the_services_preset_is_the_default(serve, phrases):
@@ -81,6 +114,37 @@ def test_entries_are_added_and_deleted(serve, store):
     assert client.get("/v1/info").json()["entries"] == 4
 
 
+def test_each_edit_takes_effect_at_once_and_can_be_undone(serve, store):
+    client, history = serve(fill(store), api_key=KEY, engine=None, targets=()), []
+
+    def translations():
+        return [results(client, "translate", sentences=[MAP], to=to)[0]["translation"] for to in ("en", "zh-tw")]
+
+    def edit(path, **body):
+        before = translations()
+        response = client.post(f"/v1/entries{path}", json=body)
+        assert response.status_code == 200, response.text
+        history.append((response.json()["undo"], before))
+        return response.json()
+
+    old, new = ({"text": text, "language": "en"} for text in ("Could I have a map?", "One map, please."))
+    [match] = results(client, "retrieve", sentences=[MAP], entries=True, top=1)[0]["matches"]
+    [added] = edit("", entries=[{"text": MAP, "translations": [new]}])["ids"]
+    assert translations() == [new["text"], "請給我地圖。"]
+    edit(f"/{match['id']}/prefer", translation=old)
+    assert translations() == [old["text"], "請給我地圖。"]
+    edit(f"/{match['entries'][0]['id']}/remove", translation=old)
+    assert translations() == [new["text"], "請給我地圖。"]
+    edit(f"/{added}/correct", translation=new, text="The map, please.")
+    assert translations() == ["The map, please.", "請給我地圖。"]
+    assert client.post(f"/v1/entries/{added}/remove", json={}).status_code == 404
+    assert client.post("/v1/entries/undo", json={"undo": history[0][0]}).status_code == 422
+    assert client.post("/v1/entries/undo", json={"undo": "A" + history[-1][0][1:]}).status_code == 422
+    for undo, before in reversed(history):
+        assert client.post("/v1/entries/undo", json={"undo": undo}).status_code == 200
+        assert translations() == before
+
+
 def test_lang_lets_the_first_write_make_the_store(serve, store):
     client = serve(store, api_key=KEY, lang="en", engine=f"ebmt:{store}", targets=("es",))
     assert client.get("/health").status_code == 503
@@ -95,7 +159,7 @@ def test_a_replaced_corpus_is_seen_at_once(serve, store):
     client = serve(fill(store))
     assert substitute(client, HESITANT_MAP) == MAP
     with Indexer(store, "en", workers=1) as indexer:
-        indexer.add(["The lift is broken."], replace=True)
+        indexer.add(["The lift is broken."], replace=True, force=True)
     assert substitute(client, "the lift is broken") == "The lift is broken."
     assert substitute(client, HESITANT_MAP) is None
 
@@ -120,23 +184,22 @@ def test_a_lost_store_gives_503_until_it_is_back(serve, tmp_path):
     assert "iikae_store_up 1.0" in client.get("/metrics").text
 
 
-def test_an_engine_that_is_down_gives_503_until_it_is_back(client, tmp_path):
+def test_an_engine_that_is_down_gives_503_for_what_the_store_cannot_answer(client, tmp_path):
     (tmp_path / "down").touch()
     for response in (
-        client.post("/v1/translate", json={"sentences": [MAP]}),
-        client.post("/translate", json={"q": [MAP], "source": "ja", "target": "en"}),
+        client.post("/v1/translate", json={"sentences": [TICKET]}),
+        client.post("/translate", json={"q": [MAP, TICKET], "source": "ja", "target": "en"}),
     ):
         assert (response.status_code, "out of order" in response.json()["error"]) == (503, True)
-    assert substitute(client, HESITANT_MAP) == MAP
+    stored, failed = results(client, "translate", sentences=[MAP, TICKET])
+    assert (stored["translation"], failed["failed"]) == ("Could I have a map?", True)
     (tmp_path / "down").unlink()
-    assert results(client, "translate", sentences=[MAP])[0]["translation"] == "A map, please."
+    assert results(client, "translate", sentences=[TICKET])[0]["translation"] == "I will buy a ticket."
 
 
-def test_without_an_engine_nothing_translates(serve, phrases):
-    client = serve(phrases, engine=None)
-    response = client.post("/v1/translate", json={"sentences": [MAP]})
-    assert (response.status_code, "--engine" in response.json()["error"]) == (409, True)
-    assert client.get("/languages").json() == [{"code": "ja", "name": "Japanese", "targets": []}]
+def test_without_an_engine_the_store_translates(serve, phrases):
+    found = results(serve(phrases, engine=None), "translate", sentences=[HESITANT_MAP, "雪です。"])
+    assert [each["translation"] for each in found] == ["Could I have a map?", None]
 
 
 BAD_REQUESTS = [
@@ -154,9 +217,11 @@ BAD_REQUESTS = [
     ("retrieve", {"sentences": ["a"] * 5001}, 413, "at most 5000"),
     ("retrieve", {"sentences": ["a"] * 500, "top": 1000}, 413, "smaller batches"),
     ("retrieve", {"sentences": [MAP * 200], "top": 1000}, 413, "smaller batches"),
+    ("retrieve", {"sentences": [MAP], "lang": "de"}, 422, "in ja, not in de"),
+    ("gaps", {}, 422, "--log-hits"),
     ("translate", {"sentences": [MAP], "engine": "command:true"}, 422, "engine: Extra"),
     ("translate", {"sentences": [MAP], "to": "fr"}, 422, "into en, not into fr"),
-    ("compare", {"pairs": [{"input": "a", "candidate": "b"}], "lang": "xx"}, 422, "unknown language"),
+    ("compare", {"pairs": [{"input": "a", "candidate": "b"}], "lang": "?"}, 422, "language"),
 ]
 
 

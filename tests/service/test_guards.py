@@ -17,7 +17,7 @@ def status(client, headers):
 
 def test_only_loopback_goes_without_a_key():
     for host in ("127.0.0.1", "localhost", "::1"):
-        assert Options("store", host).api_key is None
+        assert Options("store", host).keys == ()
     for host in ("0.0.0.0", "::", "", "192.0.2.1", "localhost.example"):
         with pytest.raises(UsageError, match="IIKAE_API_KEY"):
             Options("store", host)
@@ -94,7 +94,7 @@ def test_no_sentence_or_key_reaches_the_log_or_the_metrics(live):
 
 
 def test_an_unexpected_error_is_logged_without_its_message(client, monkeypatch, caplog):
-    def broken(self, texts, top):
+    def broken(self, texts, *others):
         raise KeyError(texts)
 
     monkeypatch.setattr(Retriever, "retrieve_many", broken)

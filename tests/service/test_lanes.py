@@ -19,7 +19,7 @@ def merged(requests, quick, pauses=0):
         return [f"{key}:{text}" for text in texts]
 
     async def main():
-        merger, chance = Merger(work, lambda key: quick, lane, 2), random.Random(0)
+        merger, chance = Merger(work, lane, 2, quick), random.Random(0)
 
         async def ask(key, texts):
             for _ in range(chance.randint(0, pauses)):

@@ -1,11 +1,13 @@
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
-import httpx
 import psutil
 import pytest
 
-from tests.service.corpus import HESITANT_MAP, INPUTS, MAP, engine_spec, fill
+from iikae.stores import open_store
+from iikae.stores.hits import open_hit_log
+from tests.service.corpus import HESITANT_MAP, INPUTS, MAP, TICKET, engine_spec, fill
 from tests.service.process import Service, wait_for
 
 
@@ -25,11 +27,11 @@ def test_mistakes_stop_it_with_one_line(run, phrases, tmp_path, monkeypatch):
         for options, status, advice in [
             (["--host", "0.0.0.0"], 2, "IIKAE_API_KEY"),
             (["--store", tmp_path / "typo"], 1, "there is no store"),
-            (["--engine", "deepl"], 2, "does not name an engine"),
+            (["--engine", "babel"], 2, "does not name an engine"),
             (["--preset", "fast"], 2, "unknown preset"),
             (["--lang", "en"], 1, "holds ja sentences"),
             (["--allow-host", "*"], 2, "one host name"),
-            (["--log-hits"], 2, "server"),
+            (["--keys", tmp_path / "typo"], 1, "No such file"),
             ([], 1, "cannot listen"),
         ]:
             outcome = run("serve", "--store", phrases, "--port", taken.getsockname()[1], *options)
@@ -49,7 +51,7 @@ def test_sigterm_finishes_the_requests_under_way(phrases, tmp_path, workers):
     with Service(*options) as service, ThreadPoolExecutor() as pool:
         (tmp_path / "stall").touch()
         try:
-            under_way = pool.submit(service.client.post, "/v1/translate", json={"sentences": [MAP]})
+            under_way = pool.submit(service.client.post, "/v1/translate", json={"sentences": [TICKET]})
             wait_for((tmp_path / "stalled").exists)
             for _ in range(20):  # A stalled engine holds up nothing else. Any worker may take each new connection.
                 service.client.post("/v1/retrieve", json={"sentences": [MAP]}, headers={"Connection": "close"})
@@ -60,7 +62,7 @@ def test_sigterm_finishes_the_requests_under_way(phrases, tmp_path, workers):
                 under_way.result(1)
         finally:
             (tmp_path / "stall").unlink()
-        assert under_way.result().json()["results"][0]["translation"] == "A map, please."
+        assert under_way.result().json()["results"][0]["translation"] == "I will buy a ticket."
         assert service.process.wait(30) == 0
         assert "Traceback" not in service.log
         wait_for(lambda: all(map(has_ended, children)))
@@ -87,12 +89,8 @@ def test_503_while_the_search_server_is_down(stoppable_server, serve):
         assert each.get("/health").status_code == 200
 
 
-@pytest.mark.parametrize("store", ["server"], indirect=True)
 def test_hits_are_logged_when_asked_and_flushed_on_sigterm(store):
-    server, _, name = fill(store).rpartition("/")
-    with Service("--store", store, "--log-hits") as service:
+    with Service("--store", fill(store), "--log-hits") as service:
         retrieve(service.client)
-    with httpx.Client(base_url=f"{server}/*{name}*hits*", trust_env=False) as hits:
-        hits.post("/_refresh")
-        logged = [hit["_source"] for hit in hits.get("/_search").json()["hits"]["hits"]]
-    assert [(hit["input"], hit["substitute"]) for hit in logged] == [(HESITANT_MAP, MAP)]
+    with open_store(store) as opened, closing(open_hit_log(opened)) as hits:
+        assert [(hit["input"], hit["substitute"]) for hit in hits.read()] == [(HESITANT_MAP, MAP)]

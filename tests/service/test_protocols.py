@@ -7,6 +7,7 @@ from libretranslatepy import LibreTranslateAPI
 
 from iikae import Indexer
 from iikae.entries import Entry, Translation
+from iikae.translator import Engine
 from tests.service.corpus import HESITANT_MAP, HESITANT_TICKET, KEY, MAP, NO_TICKET, TICKET, UMBRELLA
 
 
@@ -35,35 +36,116 @@ def test_a_published_libretranslate_client_works(live, monkeypatch):
 
 
 def test_libretranslate_takes_lists_forms_and_query_strings(client):
-    assert libre(client, [MAP, "", HESITANT_MAP], source="auto", target="EN", alternatives=2).json() == {
-        "translatedText": ["A map, please.", "", "Could I have a map?"],
+    assert libre(client, [TICKET, "", HESITANT_MAP], source="auto", target="EN", alternatives=2).json() == {
+        "translatedText": ["I will buy a ticket.", "", "Could I have a map?"],
         "detectedLanguage": [{"confidence": 0, "language": "ja"}] * 3,
         "alternatives": [[], [], []],
     }
     fields = {"q": MAP, "source": "ja", "target": "en"}
     multipart = {name: (None, value) for name, value in fields.items()}
     for sent in ({"data": fields}, {"params": fields}, {"files": multipart}):
-        assert client.post("/translate", **sent).json() == {"translatedText": "A map, please."}
+        assert client.post("/translate", **sent).json() == {"translatedText": "Could I have a map?"}
 
 
 def test_libretranslate_keeps_the_layout_of_text(client):
     translated = libre(client, f"  {MAP}\r\n---\n\n{HESITANT_TICKET} ").json()["translatedText"]
-    assert translated == "  A map, please.\r\n---\n\nI will buy a ticket. "
+    assert translated == "  Could I have a map?\r\n---\n\nI will buy a ticket. "
 
 
 @pytest.mark.parametrize("page", ["{}", "<!DOCTYPE html>\n<html><body>{}</body></html>"])
 def test_libretranslate_keeps_markup_and_puts_translations_in_as_text(client, page):
     markup = '{}<p class="a">{}<br> {}</p><code>地図</code><span translate="no">地図</span><!-- 地図 -->'
     translated = libre(client, page.format(markup.format(MAP, TICKET, UMBRELLA)), format="html").json()
-    expected = markup.format("A map, please.", "I will buy a ticket.", "&lt;b&gt;Umbrellas&lt;/b&gt; &amp; more.")
+    expected = markup.format("Could I have a map?", "I will buy a ticket.", "&lt;b&gt;Umbrellas&lt;/b&gt; &amp; more.")
     assert translated["translatedText"] == page.format(expected)
 
 
-def test_libretranslate_never_passes_off_the_source_as_a_translation(client):
-    alone = libre(client, f"{MAP}\n無理です。")
-    assert (alone.status_code, alone.json()["error"][:15]) == (400, "No translation:")
-    listed = libre(client, ["無理です。", MAP]).json()
-    assert (listed["translatedText"], list(listed["untranslated"])) == (["", "A map, please."], ["0"])
+def test_libretranslate_gives_neither_a_blank_nor_the_source_for_a_translation(client):
+    for q, start in ((f"{MAP}\n無理です。", "No translation:"), ([MAP, "無理です。"], "No translation for text 2:")):
+        response = libre(client, q)
+        assert (response.status_code, response.json()["error"].startswith(start)) == (400, True)
+
+
+def test_libretranslate_finds_a_stored_message_of_two_lines(client):
+    assert libre(client, ["往復/片道\nどちらですか。\n"]).json() == {"translatedText": ["Return or single?\n"]}
+
+
+class Polyglot(Engine):
+    multilingual = True
+
+    def language_pairs(self):
+        return [("ja", "en"), ("ja", "fr"), ("es", "fr")]
+
+    def translate(self, texts, task):
+        return [f"Traduit de {task.source} en {task.target}." for _ in texts]
+
+
+def test_libretranslate_passes_on_the_pairs_that_only_the_engine_has(serve, phrases):
+    client = serve(phrases, engine=Polyglot(), targets=())
+    listed = {each["code"]: each["targets"] for each in client.get("/languages").json()}
+    assert (listed["ja"], listed["es"]) == (["en", "zh-Hant", "fr"], ["fr"])
+    assert libre(client, MAP).json() == {"translatedText": "Could I have a map?"}
+    for source, text in (("ja", MAP), ("es", "Un mapa, por favor.")):
+        assert libre(client, text, source=source, target="fr").json()["translatedText"] == f"Traduit de {source} en fr."
+    assert libre(client, "Un mapa.", source="es").status_code == 400
+    assert libre(serve(phrases, engine=Polyglot()), MAP, target="fr").status_code == 400  # --to en still holds.
+
+
+@pytest.mark.parametrize("options", [{}, {"engine": None}])
+def test_weblates_check_of_its_settings_passes_whatever_the_languages(serve, phrases, options):
+    client = serve(phrases, **options)
+    assert units(client, "test", "/tmserver/en/de") == []
+    assert libre(client, ["test"], source="en", target="de").json() == {"translatedText": ["Test"]}
+    assert libre(client, ["rest"], source="en", target="de").status_code == 400
+
+
+@pytest.fixture(scope="module")
+def messages(tmp_path_factory):
+    pairs = [
+        ("%(guest)s has table %(table)s.", "Tisch %(table)s gehört %(guest)s."),
+        ("Put %s into %s", "In %2$s kommt %1$s"),
+        ("Wrap %s in %s", "%s in %s wickeln"),
+        ("Read the <b>house rules</b> now.", "Lies jetzt die <b>Hausordnung</b>."),
+        ("%(name)s is asleep.", "%(other)s schläft."),
+        ("We sent 4 crates.", "Wir haben 4 Kisten geschickt."),
+        ("Filter", "Filtern"),
+        ("Bank", "Ufer"),
+        ("Bank", "Geldinstitut"),
+        ("Save", "Sparen"),
+    ]
+    with Indexer(tmp_path_factory.mktemp("messages") / "store", "en", workers=1) as indexer:
+        for imported in (pairs, [("Save", "Speichern")]):
+            indexer.add([Entry(text, (Translation(german, "de"),)) for text, german in imported])
+        return indexer.store.location
+
+
+@pytest.mark.parametrize(
+    ("masked", "expected"),
+    [
+        ("[X0X] has table [X20X].", "Tisch [X20X] gehört [X0X]."),
+        ("Put [X4X] into [X12X]", "In %2$s kommt %1$s"),
+        ("Wrap [X5X] in [X11X]", "[X5X] in [X11X] wickeln"),
+        ("Read the [X9X]house rules[X23X] now.", "Lies jetzt die [X9X]Hausordnung[X23X]."),
+    ],
+)
+def test_weblates_masks_match_stored_placeholders_and_come_back(serve, messages, masked, expected):
+    client = serve(messages, engine=None, targets=())
+    assert units(client, masked, "/tmserver/en/de") == [(expected, 100)]
+    assert libre(client, [masked], source="en", target="de").json() == {"translatedText": [expected]}
+
+
+def test_tmserver_lets_weblate_fill_in_only_what_is_certain(serve, messages):
+    client = serve(messages, engine=None, targets=())
+    for text in (
+        "We sent 7 crates.",  # Another word in a slot.
+        "[X0X] has no table [X23X].",
+        "[X0X] has table [X13X].",  # Two %s, which the translation would swap.
+        "[X0X] is asleep.",  # Its translation has a placeholder that it lacks.
+    ):
+        assert units(client, text, "/tmserver/en/de") == [], text
+    assert units(client, "Save", "/tmserver/en/de") == [("Speichern", 100), ("Sparen", 79)]
+    assert sorted(units(client, "Bank", "/tmserver/en/de")) == [("Geldinstitut", 79), ("Ufer", 79)]
+    assert all(quality < 100 for _, quality in units(client, "Filters", "/tmserver/en/de"))
 
 
 def test_libretranslate_errors_have_its_wording(client):
@@ -97,7 +179,7 @@ def test_tmserver_as_weblate_calls_it(live):
         assert (target, 80 <= quality < 100) == ("Could I have a map?", True)
         assert units(weblate, HESITANT_MAP, min_similarity=100) == []
         for languages in ("de/en", "ja/de"):
-            assert weblate.get(f"/tmserver/{languages}/unit/{MAP}").status_code == 404
+            assert units(weblate, MAP, f"/tmserver/{languages}") == []
 
 
 @pytest.mark.parametrize("preset", ["safe", "paper"])
@@ -113,4 +195,4 @@ def test_tmserver_takes_the_language_of_unnamed_translations_from_to(serve, tmp_
     with Indexer(tmp_path / "store", workers=1) as indexer:
         indexer.add([Entry(MAP, (Translation("A map."),))])
     assert units(serve(str(tmp_path / "store")), MAP) == [("A map.", 100)]
-    assert serve(str(tmp_path / "store"), targets=()).get(f"/tmserver/ja/en/unit/{MAP}").status_code == 404
+    assert units(serve(str(tmp_path / "store"), targets=()), MAP) == []
