@@ -1,118 +1,181 @@
-import { call, hasKey, keepKey } from "./api.js";
-import { columns, sentenceCase, wordsCard } from "./view.js";
+// The controls write to the address, and the address decides what is shown.
 
-const byId = (id) => document.getElementById(id);
-const [form, sentence, results] = ["query", "sentence", "results"].map(byId);
+import { addressWith, readAddress } from "./address.js";
+import { call, forgetKey, hasKey, keepKey } from "./api.js";
+import { button, byId, counted, hint, languageName, sentenceCase, submitOnEnter } from "./dom.js";
+import { forgetChanges } from "./edits.js";
+import { gaps } from "./gaps.js";
+import { lookUp } from "./look-up.js";
+import { search } from "./search.js";
+
+const VIEWS = { "look-up": lookUp, search, gaps };
+const MOST_TAGS = 500;
+const [sentence, results] = ["sentence", "results"].map(byId);
 
 let info = null;
-let presetChosen = false;
 let underway = new AbortController();
 
-async function loadInfo() {
-  info = await call("v1/info");
-  const language = new Intl.DisplayNames("en", { type: "language" }).of(info.language);
-  byId("corpus").textContent = `${info.sentences.toLocaleString("en")} ${language} sentences`;
-  sentence.lang = info.language;
-  if (!presetChosen) form.elements.preset.value = info.preset;
-  byId("target").replaceChildren(...info.translates_into.map((code) => new Option(code)));
-  byId("target-option").hidden = info.translates_into.length < 2;
-  byId("unlock").hidden = true;
+function go(changes, isNew = false) {
+  const address = addressWith(changes);
+  if (address !== (location.hash || "#")) history.pushState(null, "", address);
+  render({ isNew });
 }
 
-async function ask(preset, text, nearest, signal) {
-  const tags = byId("tags").value.split(/[,、，]/).map((tag) => tag.trim()).filter(Boolean);
-  const body = { sentences: [text], preset, tags };
-  const to = byId("target").value || null;
-  // Only the list widens: under the paper's preset an open search would change the verdicts too.
-  const wider = nearest && preset === "safe" ? { search: "open" } : {};
-  const [retrieved, translation] = await Promise.all([
-    call("v1/retrieve", { ...body, ...wider, top: byId("top").valueAsNumber, text_diff: true }, signal),
-    info.translates && call("v1/translate", { ...body, to }, signal).then(
-      (reply) => ({ ...reply.results[0], to }),
-      (error) => ({ error: error.message }),
-    ),
-  ]);
-  return { preset, retrieval: retrieved.results[0], translation, nearest: nearest || preset !== "safe" };
-}
-
-async function lookUp(nearest = false) {
-  const text = sentence.value.trim();
-  if (!text) return;
+// `isNew` marks a text that was just entered, which alone is worth a place in the hit log.
+async function render({ isNew = false, keepResults = false } = {}) {
   underway.abort();
   const { signal } = (underway = new AbortController());
-  results.ariaBusy = "true";
-  try {
-    if (!info) await loadInfo();
-    const [analysis, ...answers] = await Promise.all([
-      call("v1/analyze", { sentences: [text] }, signal),
-      ...form.elements.preset.value.split(" ").map((preset) => ask(preset, text, nearest, signal)),
-    ]);
+  const show = (content, announcement = "") => {
     if (signal.aborted) return;
     const hadFocus = results.contains(document.activeElement);
-    results.replaceChildren(
-      wordsCard(analysis.results[0], info.language),
-      columns(answers, info.language, () => lookUp(true)),
-    );
-    if (hadFocus) sentence.focus();
-    byId("error").hidden = true;
-    byId("announcement").textContent = answers
-      .map(({ preset, retrieval }) => `${preset}: ${retrieval.substitute ?? "no substitute"}`).join("; ");
+    results.replaceChildren(...[content].flat());
+    results.ariaBusy = "false";
+    if (hadFocus) results.focus({ preventScroll: true });
+    byId("announcement").textContent = announcement;
+  };
+  byId("error").hidden = true;
+  if (!keepResults) results.replaceChildren(hint("Looking…"));
+  results.ariaBusy = "true";
+  try {
+    const counting = loadInfo();
+    if (info) counting.catch(() => {}); // The view's own request reports the fault.
+    else await counting;
+    if (signal.aborted) return;
+    const view = currentView();
+    if (!keepResults) fillControls(view);
+    await VIEWS[view.view]({ ...view, isNew }, show, signal);
   } catch (error) {
     if (signal.aborted) return;
-    results.replaceChildren();
-    showError(error);
-  }
-  results.ariaBusy = "false";
-}
-
-function showError(error) {
-  const locked = error.status === 401;
-  byId("error").textContent = locked ? "That is not the API key." : sentenceCase(error.message);
-  byId("error").hidden = locked && !hasKey();
-  if (locked) {
-    byId("unlock").hidden = false;
-    byId("key").select();
-    byId("key").focus();
+    show([]);
+    if (error.status === 401) return lock(hasKey() ? "The service no longer takes this key." : "");
+    byId("error").textContent = sentenceCase(error.message);
+    byId("error").hidden = false;
   }
 }
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  lookUp();
-});
+function currentView() {
+  const address = readAddress();
+  const named = address.from && { from: address.from, to: address.to || null };
+  return {
+    ...address,
+    ...(named || info.directions[0]),
+    view: Object.hasOwn(VIEWS, address.view) ? address.view : "look-up",
+    preset: address.preset || info.preset,
+    top: Number(address.top),
+    info,
+  };
+}
 
-form.addEventListener("change", (event) => {
-  presetChosen ||= event.target.name === "preset";
-  if (event.target !== sentence) form.requestSubmit();
-});
+async function loadInfo(key) {
+  info = await call("v1/info", undefined, { key });
+  const access = [info.scope.join(", "), !info.write && "read-only"].filter(Boolean);
+  byId("corpus").textContent = [counted(info.entries, "entry", "entries"), ...access].join(" · ");
+  byId("lock").hidden = !hasKey() && !key;
+  fillLists(currentView());
+}
 
-sentence.addEventListener("keydown", (event) => {
-  // This Enter may only confirm an IME's conversion. Safari ends the composition first, and tells by the code 229.
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
-  event.preventDefault();
-  form.requestSubmit();
+// A list is rebuilt only when it differs, since that would close it under the user's hand.
+function offer(select, options, value) {
+  const offered = JSON.stringify(options);
+  if (select.dataset.offered !== offered) select.replaceChildren(...options.map((each) => new Option(...each)));
+  select.dataset.offered = offered;
+  select.value = value;
+}
+
+function fillLists(view) {
+  const direction = ({ from, to }) => [[from, to].filter(Boolean).map(languageName).join(" → "), `${from} ${to ?? ""}`];
+  offer(byId("direction"), [...new Map([...info.directions, view].map(direction))], direction(view)[1]);
+  const tags = Object.entries(info.tags).filter(([tag]) => !view.tags.includes(tag) && !info.scope.includes(tag));
+  const commonest = tags.sort((one, other) => other[1] - one[1]).slice(0, MOST_TAGS).sort();
+  const listed = commonest.map(([tag, count]) => [`${tag} (${count.toLocaleString("en")})`, tag]);
+  offer(byId("tag"), [[view.tags.length ? "And the tag…" : "Any tag", ""], ...listed], "");
+  byId("tag").hidden = !tags.length;
+}
+
+function fillControls(view) {
+  const wasHidden = byId("desk").hidden || byId(view.view).hidden;
+  byId("desk").hidden = false;
+  for (const link of document.querySelectorAll("nav a")) {
+    link.href = addressWith({ view: link.dataset.view });
+    link.ariaCurrent = link.dataset.view === view.view ? "page" : null;
+    byId(link.dataset.view).hidden = link.dataset.view !== view.view;
+  }
+  fillLists(view);
+  byId("chosen-tags").replaceChildren(...view.tags.map((tag) => {
+    const chip = button(`${tag} ✕`, () => go({ tags: view.tags.filter((other) => other !== tag) }), "chip");
+    return Object.assign(chip, { ariaLabel: `Stop limiting to ${tag}` });
+  }));
+  sentence.lang = byId("inputs").lang = view.from;
+  if (sentence.value.trim() !== view.q) sentence.value = view.q;
+  byId("words").value = view.find;
+  byId("similar").checked = Boolean(view.similar);
+  byId("preset").value = view.preset;
+  byId("context").value = view.context;
+  offer(byId("top"), [...new Set([3, 5, 10, 30, view.top])].map((top) => [`${top} sentences`, top]), view.top);
+  if (wasHidden) byId(view.view).elements[0].focus();
+}
+
+function lock(message) {
+  forgetKey();
+  forgetChanges();
+  underway.abort();
+  info = null;
+  results.replaceChildren();
+  byId("desk").hidden = byId("lock").hidden = true;
+  byId("corpus").textContent = byId("inputs").value = "";
+  byId("unlock").hidden = false;
+  byId("key-error").textContent = message;
+  byId("key").focus();
+}
+
+function onSubmit(id, action) {
+  byId(id).addEventListener("submit", (event) => {
+    event.preventDefault();
+    action();
+  });
+}
+
+const typed = () => ({ q: sentence.value.trim(), find: byId("words").value.trim() });
+const onChange = (id, changes) => byId(id).addEventListener("change", ({ target }) => go({ ...typed(), ...changes(target) }));
+
+onSubmit("look-up", () => go(typed(), true));
+onSubmit("search", () => go(typed()));
+onSubmit("gaps", render);
+onChange("direction", ({ value }) => ({ from: value.split(" ")[0], to: value.split(" ")[1] }));
+onChange("tag", ({ value }) => ({ tags: [...readAddress().tags, value] }));
+onChange("similar", ({ checked }) => ({ similar: checked ? "1" : "" }));
+for (const id of ["preset", "top", "context"]) onChange(id, ({ value }) => ({ [id]: value }));
+for (const [id, name] of [["sentence", "q"], ["words", "find"]]) {
+  byId(id).addEventListener("input", ({ target }) => !target.value.trim() && readAddress()[name] && go({ [name]: "" }));
+}
+submitOnEnter(sentence);
+
+onSubmit("unlock", async () => {
+  const key = byId("key").value.trim();
+  try {
+    if (!/^[!-~]+$/.test(key)) throw new Error("a key has only ASCII letters, digits and signs.");
+    await loadInfo(key);
+  } catch (error) {
+    byId("key-error").textContent = error.status === 401 ? "That is not a key of this service." : sentenceCase(error.message);
+    return byId("key").select();
+  }
+  keepKey(key);
+  byId("key").value = "";
+  byId("unlock").hidden = true;
+  render();
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey) return;
-  if (event.target.matches("textarea, input:not([type=radio])")) return;
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || !info || byId("editor").open) return;
+  if (event.target.matches("textarea, select, input:not([type=checkbox])")) return;
   event.preventDefault();
-  sentence.focus();
-  sentence.select();
+  const [field] = byId(currentView().view).elements;
+  field.focus();
+  field.select();
 });
 
-byId("unlock").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  keepKey(byId("key").value.trim());
-  try {
-    await loadInfo();
-  } catch (error) {
-    return showError(error);
-  }
-  byId("key").value = "";
-  byId("error").hidden = true;
-  sentence.focus();
-  lookUp();
-});
-
-loadInfo().catch(showError);
+byId("lock").addEventListener("click", () => lock(""));
+addEventListener("popstate", () => render());
+addEventListener("corpus-changed", () => render({ keepResults: true }));
+addEventListener("focus", () => info && loadInfo().catch(() => {}));
+render();
