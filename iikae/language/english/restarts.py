@@ -7,16 +7,31 @@ from iikae.language.english.vocabulary import Token, is_common_word, token
 from iikae.language.line import Line
 from iikae.language.repeats import fragments, repeats
 
+_ANSWERS = frozenset({"thanks", "okay", "yes", "yeah", "hi", "sure"})
 _PAUSES = frozenset({",", "…", BROKEN_OFF})
 _NEVER_DOUBLED = frozenset(
     {"NOMINATIVE", "ARTICLE", "POSSESSIVE", "MODAL", "and", "but", "or", "if", "am", "are", "does", "did", "let's"}
 )
 _SELDOM_DOUBLED = frozenset(
-    {"CLOSED", "VERB", "EVERYDAY", "ADVERB", "TODAY", "WEEKDAY", "thank", "thanks", "okay", "yes", "yeah", "hi", "sure"}
+    {
+        "CLOSED",
+        "VERB",
+        "EVERYDAY",
+        "ADVERB",
+        "ADJECTIVE",
+        "ED",
+        "TODAY",
+        "WEEKDAY",
+        "thank",
+        "all",
+        "welcome",
+        *_ANSWERS,
+    }
 )
 # "Give her her pills", "check in in May", "had had": words that double on purpose after a verb.
 _DOUBLED_AFTER_VERB = frozenset({"her", "in", "on", "over", "by", "through", "you", "it", "that", "this", "is"})
 _DOUBLED_ON_PURPOSE = frozenset({"not", "had", "so", "never", "really", "order", "print", "test", "time", "day"})
+_DEGREES = frozenset({"very", "extra", "next", "last", "more", "much", "little", "second"})
 # "The mother of the mother of the bride", "on and on and on": what makes a phrase recur on purpose.
 _LINKS = frozenset({"of", "'s", "after", "before", "and", "or", "by", "upon", "within", "times", "plus", "minus"})
 
@@ -41,11 +56,12 @@ def drop_repeats(line: Line) -> None:
                 del words[start:resume]
     for start, stop, resume in repeats(words, _PAUSES):
         before = token(symbols[start - 1] if start else ".")
+        end = resume + stop - start
+        following = token(symbols[end] if end < len(symbols) else ".")
         if stop - start == 1:
-            is_noise = _is_stutter(before, token(symbols[start]), symbols[stop])
+            is_noise = _is_stutter(before, token(symbols[start]), words[stop], following)
         else:
-            following = symbols[resume + stop - start : resume + stop - start + 1]
-            is_noise = _is_restart(list(map(token, symbols[start:stop])), token(following[0] if following else "."))
+            is_noise = _is_restart(list(map(token, symbols[start:stop])), following)
         if is_noise:
             symbols[resume] = symbols[start]  # "Find me Find me": the second capital makes no name.
             line.drop_noise(start, resume, "repeat")
@@ -64,17 +80,19 @@ def _is_fragment(symbols: Sequence[str], place: int, broken_off: bool, word: str
     return is_common_word(word) and not (place and "NUMERAL" in token(symbols[place - 1]).tags)
 
 
-def _is_stutter(before: Token, word: Token, between: str) -> bool:
+def _is_stutter(before: Token, word: Token, between: str, following: Token) -> bool:
     if between == BROKEN_OFF:
         return "NUMERAL" not in word.tags
     if not _NEVER_DOUBLED.isdisjoint(word.tags):
         return word.form != "a" or before.tags.isdisjoint(("NAME", "NUMERAL"))  # "J a a n" is spelled out.
-    if word.form in _DOUBLED_ON_PURPOSE or _SELDOM_DOUBLED.isdisjoint(word.tags):
+    if word.form in _DOUBLED_ON_PURPOSE or word.form in _DEGREES or _SELDOM_DOUBLED.isdisjoint(word.tags):
         return False
     opens = before.form in FINAL_MARKS or before.form == ","
     if between != word.form:  # "I like it, it is good."
         return opens and "VERB" not in word.tags
-    if word.form in _DOUBLED_AFTER_VERB:
+    if word.form in ("you", "it") and not following.tags.isdisjoint(("PREPOSITION", "DETERMINER", "up", "very")):
+        return True
+    if word.form in _DOUBLED_AFTER_VERB and before.form not in _ANSWERS:
         return before.tags.isdisjoint(("WORD", "OBJECT")) or (word.form in ("in", "on") and "EVERYDAY" in before.tags)
     return True
 

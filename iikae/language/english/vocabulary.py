@@ -141,7 +141,7 @@ def is_common_word(word: str) -> bool:
 
 def is_proper_name(word: str) -> bool:
     """Whether the dictionary has it with a capital only."""
-    return _look_up(word) == word.capitalize() or (not _look_up(word) and bool(_look_up(word.capitalize())))
+    return not is_common_word(word) and bool(_look_up(word) or _look_up(word.capitalize()))
 
 
 def normal_form(written: str, opens_sentence: bool) -> str:
