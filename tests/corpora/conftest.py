@@ -24,7 +24,9 @@ class Shell:
     def entries(self, *arguments):
         outcome = self("export", *arguments)
         assert outcome.exit_code == 0, outcome.stderr
-        return [json.loads(line) for line in outcome.stdout.split("\n")[:-1]]
+        entries = [json.loads(line) for line in outcome.stdout.split("\n")[:-1]]
+        del entries[0]["store"]
+        return entries
 
     def texts(self, *arguments):
         return sorted(entry["text"] for entry in self.entries(*arguments))

@@ -2,16 +2,28 @@ import csv
 import json
 import os
 import stat
+from types import SimpleNamespace
 
 import pytest
 from lxml import etree
 
 from iikae.entries import Entry, Translation
 from iikae.errors import CorpusError, UsageError
-from iikae.indexer.export import FORMATS, export
+from iikae.indexer import export as exporting
+from iikae.indexer.export import FORMATS
+from iikae.language import Lexicon
+from iikae.stores.base import History
+from iikae.stores.manifest import Manifest
 from tests.corpora.samples import PAIRS, WRITERS, read, write
 
 ONE, TWO = [Entry("一つ目", (Translation("First", "en"),))], [Entry("二つ目")]
+
+
+def export(entries, path, format, language):
+    """As from a store that holds them, which no import need have let through."""
+    manifest, history = Manifest.of([language], Lexicon()), History(0, {})
+    contents = SimpleNamespace(manifest=manifest, entries=lambda tags: iter(entries), history=lambda: history)
+    return exporting.export(contents, (), str(path), format)
 
 
 def test_tsv_stays_text_in_a_spreadsheet(tmp_path):

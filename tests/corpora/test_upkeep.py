@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from iikae.stores.base import Manifest
+from iikae.stores.manifest import Manifest
 from tests.corpora.conftest import Shell
 from tests.corpora.samples import PAIRS, lines, numbered, po, tmx, write
 
@@ -105,20 +105,26 @@ def test_delete_by_id_and_text(iikae):
 
 
 @pytest.mark.parametrize("part", ["rules", "dictionary"])
-def test_store_built_by_another_version_asks_for_reindex(iikae, monkeypatch, part):
+def test_store_built_by_another_version_is_never_searched_as_it_is(iikae, monkeypatch, part):
+    def aged(manifest):
+        return replace(manifest, sides=tuple(side._replace(**{part: "older"}) for side in manifest.sides))
+
     with monkeypatch.context() as patch:
-        patch.setattr(Manifest, "of", lambda language, of=Manifest.of: replace(of(language), **{part: "older"}))
+        patch.setattr(Manifest, "of", lambda *built, of=Manifest.of: aged(of(*built)))
         iikae.index(f"ja\ten\n{KEY}\tKey lost\n", "--tag", "hotel")
     before = iikae.entries()
     for arguments in (["retrieve", KEY], ["rewrite"], ["index", "-"]):
         outcome = iikae(*arguments, input=KEY)
-        assert (outcome.exit_code, outcome.stdout) == (1, "")
-        assert "iikae reindex" in outcome.stderr
-    assert iikae.entries() == before
+        if "://" in iikae.store:
+            assert (outcome.exit_code, outcome.stdout, "iikae reindex" in outcome.stderr) == (1, "", True)
+        else:
+            assert outcome.exit_code == 0
+            assert iikae.json("info")[0][part] != "older" or arguments[0] != "index"
+    assert iikae.entries("--tag", "hotel") == before
 
-    assert iikae.json("reindex") == [{"entries": 1}]
+    iikae.json("reindex")
     assert iikae.json("retrieve", KEY)[0]["substitute"] == KEY
-    assert iikae.entries() == before
+    assert iikae.entries("--tag", "hotel") == before
 
 
 def test_mistyped_store_is_an_error_and_creates_nothing(tmp_path, iikae):

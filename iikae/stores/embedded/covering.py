@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 SEGMENT_WORDS = 1_000_000  # Bounds the memory of a build; the layout of a segment relies on staying under 2**20.
-SENTENCES = "SELECT row, text, terms FROM sentences_{side} WHERE row BETWEEN ? AND ?"
+SENTENCES = "SELECT row, text, terms FROM sentences_{side} WHERE row BETWEEN ? AND ? AND text NOT NULL"
 
 _SEGMENT_FILE = re.compile(r"[0-9a-f]{32}\.segment")
 _MERGE_RATIO = 4  # A new segment swallows earlier ones up to this many times its size, so that there are few.

@@ -100,6 +100,14 @@ class Database:
             time.sleep(0.05)
         raise StoreUnavailableError(f"another import is still writing to {self.folder}; try again when it is done")
 
+    def write_back(self, db: Connection) -> None:
+        """After a long read, which kept the pages that were deleted from meanwhile."""
+        with suppress(OSError, sqlite3.Error):
+            if os.path.getsize(f"{self._path}-wal"):
+                db.rollback()
+                db.execute("PRAGMA busy_timeout = 0")
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def remove(self, folder_too: bool) -> None:
         with suppress(OSError):
             for suffix in ("-shm", "-wal", ""):

@@ -13,7 +13,7 @@ from iikae.stores.embedded.writer import Writer
 
 STAND_IN = "reanalysed"  # The folder of the copy that answers for a store which other rules analysed.
 
-_WAIT_FOR_READERS_MS = 20_000
+_WAIT_FOR_READERS_MS = 2000
 
 _logger = logging.getLogger(__name__)
 
@@ -28,12 +28,12 @@ def erase(db: sqlite3.Connection, database: Database, writer: Writer, erased_tag
         db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
         if writer.is_reset or writer.is_bulk:
             db.execute("VACUUM")
-        cause = "a long read is under way" if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] else ""
+        cause = "an export or a copy is reading it" if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] else ""
     except (sqlite3.Error, StoreError) as error:
         cause = str(error)
     db.execute("PRAGMA busy_timeout = 0")
     if cause:
-        _logger.warning("iikae: removed text may stay in %s until its next write: %s", database.folder, cause)
+        _logger.warning("iikae: removed text stays in the files of %s for now: %s", database.folder, cause)
 
 
 def stored_places(db: sqlite3.Connection, writer: Writer, places: Iterable[int]) -> set[int]:

@@ -80,6 +80,9 @@ class EmbeddedHits(HitTable):
             db.execute(f"DELETE FROM hits WHERE row IN ({showing})", (str(list(places)),))
             if tags:
                 db.execute(f"DELETE FROM hits WHERE 1{tagged}", values)
+            if db.total_changes:
+                db.commit()
+                db.execute("VACUUM")
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

@@ -12,13 +12,13 @@ CHECKED = "checked"  # This file names the database that was last found whole, s
 
 # The queries of a group give one number, unless pages are of different ages.
 _ENTRIES = (
-    "SELECT count(*), total(row) FROM entries NOT INDEXED",
+    "SELECT count(*), total(row) FROM entries NOT INDEXED WHERE kind",
     "SELECT count(*), total(row) FROM entries INDEXED BY entries_by_id WHERE id > ''",
 )
 _KINDS = ("SELECT total(kind) FROM entries NOT INDEXED", "SELECT total(kind * entries) FROM kinds")
 _SIDE = (
     (
-        "SELECT count(*), total(row) FROM sentences_{side} NOT INDEXED",
+        "SELECT count(*), total(row) FROM sentences_{side} NOT INDEXED WHERE key >= 0",
         "SELECT count(*), total(row) FROM sentences_{side} INDEXED BY sentences_{side}_by_key WHERE key >= 0",
         "SELECT count(*), total(row) FROM sentences_{side} INDEXED BY sentences_{side}_by_place WHERE place >= 0",
         "SELECT count(*), total(sentence) FROM (SELECT DISTINCT sentence FROM uses_{side})",
@@ -28,7 +28,7 @@ _SIDE = (
         "SELECT total(sentence) FROM wordings_{side}",
     ),
 )
-_USES = ("SELECT total(row) FROM entries WHERE language = ''", "SELECT total(entry) FROM uses_0")
+_USES = ("SELECT total(row) FROM entries WHERE kind AND language = ''", "SELECT total(entry) FROM uses_0")
 
 
 def check_entries(db: sqlite3.Connection, folder: Path) -> None:

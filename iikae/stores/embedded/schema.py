@@ -1,6 +1,9 @@
 """The tables, and how entries map to their rows.
 
 An entry is kept once. Each side has its own tables, with a row for each distinct text however many entries use it.
+
+When SQLite deletes or lengthens a row it may move its neighbours, and leave copies of them that no later delete
+overwrites. So rows that hold text are only ever appended or blanked, and blank ones go when the file is written anew.
 """
 
 import json
@@ -22,7 +25,7 @@ TABLES = (
     # Entries are of one kind when they have the same tags and languages.
     """CREATE TABLE kinds (kind INTEGER PRIMARY KEY, tags TEXT, languages TEXT, entries INTEGER,
                            UNIQUE (tags, languages))""",
-    """CREATE TABLE entries (row INTEGER PRIMARY KEY, kind INTEGER, id BLOB NOT NULL, text TEXT, translations TEXT,
+    """CREATE TABLE entries (row INTEGER PRIMARY KEY, kind INTEGER, id BLOB, text TEXT, translations TEXT,
                              tags TEXT, source TEXT, context TEXT, provenance TEXT, rank INTEGER, repeats INTEGER,
                              preferred TEXT, language TEXT, top_rank INTEGER)""",
     "CREATE UNIQUE INDEX entries_by_id ON entries (id)",
@@ -45,6 +48,10 @@ KEY_INDEX = "CREATE INDEX IF NOT EXISTS sentences_{side}_by_key ON sentences_{si
 
 ENTRY_COLUMNS = "entries.text, translations, tags, source, context, provenance, rank, repeats, preferred, language"
 INSERT_ENTRY = f"INSERT OR IGNORE INTO entries VALUES ({', '.join('?' * 14)})"
+BLANK_ENTRY = """UPDATE entries SET kind = NULL, id = NULL, text = NULL, translations = NULL, tags = NULL,
+                 source = NULL, context = NULL, provenance = NULL, preferred = NULL WHERE row = ?"""
+BLANK_SENTENCE = """UPDATE sentences_{side} SET key = NULL, place = NULL, text = NULL, terms = NULL, meaning = NULL,
+                    wordings = NULL WHERE row = ?"""
 
 
 def row_of(entry: Entry) -> tuple[Any, ...]:

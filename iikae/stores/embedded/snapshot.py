@@ -142,12 +142,12 @@ class EmbeddedSnapshot(Snapshot):
         integrity.check_entries(self._db, self._version.folder)
         tagged, values = tag_condition(tags)
         return map(
-            entry_of, self._db.execute(f"SELECT {ENTRY_COLUMNS} FROM entries WHERE 1{tagged} ORDER BY id", values)
+            entry_of, self._db.execute(f"SELECT {ENTRY_COLUMNS} FROM entries WHERE id > ''{tagged} ORDER BY id", values)
         )
 
     def census(self, tags: Tags = ()) -> Census:
         scope = self._version.scope(self._db, tags)
-        count = f"SELECT count(*) FROM sentences_{self.side}"
+        count = f"SELECT count(place) FROM sentences_{self.side}"
         if tags:
             count = f"SELECT count(DISTINCT sentence) FROM uses_{self.side} AS used WHERE 1{scope.condition}"
         total = 0

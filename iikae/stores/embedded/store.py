@@ -82,6 +82,7 @@ class EmbeddedStore(Store):
                     yield Format1Contents(db, version.manifest, version.name)
                 else:
                     yield EmbeddedSnapshot(db, version, 0, self.location)
+                    self._database.write_back(db)
         except sqlite3.Error as error:
             raise self._database.explain(error) from error
 
@@ -97,7 +98,7 @@ class EmbeddedStore(Store):
             if writer.manifest is None:
                 writer.reset(manifest)
             elif replacing == EVERYTHING:
-                removed = db.execute("SELECT count(*) FROM entries").fetchone()[0]
+                removed = db.execute("SELECT count(id) FROM entries").fetchone()[0]
                 if (hits := EmbeddedHits(self._database)).exists() and writer.manifest.format == FORMAT:
                     writer.dropped_places = stored_places(db, writer, hits.places())
                 writer.reset(manifest)

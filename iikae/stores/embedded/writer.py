@@ -21,6 +21,8 @@ _WAITING_WORDINGS = 100_000  # Inserted in order of their keys, which touches ea
 _BULK = 100
 _PLACE_MASK = (1 << PLACE_BITS) - 1
 
+_Row = tuple[int, int, Entry]  # With its row and kind.
+
 
 class Writer:
     def __init__(self, db: sqlite3.Connection, folder: Path, manifest: Manifest | None) -> None:
@@ -58,11 +60,15 @@ class Writer:
     def add(self, batches: Iterable[Sequence[Record]]) -> int:
         added = 0
         for batch in batches:
-            new = self._add_entries(batch)
+            new, present = self._append(batch)
             added += len(new)
+            outdated, updated = self._merged(present)
+            self._db.executemany(schema.BLANK_ENTRY, [old[:1] for old in outdated])
+            new += self._append(updated)[0]
             for side in self.sides():
                 uses = [(each, kind, row) for row, kind, record in new for each in record.analyses if each[0] == side]
                 self._add_uses(side, uses)
+            self._release(outdated)
         for side in self.sides():
             self._flush_wordings(side)
             self._db.execute(schema.KEY_INDEX.format(side=side))
@@ -70,18 +76,12 @@ class Writer:
         return added
 
     def remove(self, selection: Selection) -> int:
-        assert self.manifest
         rows = self._selected(selection)
+        select = f"SELECT row, kind, {schema.ENTRY_COLUMNS} FROM json_each(?) CROSS JOIN entries ON row = value"
         for some in batched(rows, 1000):
-            wanted = "FROM entries WHERE row IN (SELECT value FROM json_each(?))"
-            found = self._db.execute(f"SELECT row, kind, {schema.ENTRY_COLUMNS} {wanted}", (str(some),)).fetchall()
-            self._db.execute(f"DELETE {wanted}", (str(some),))
-            for row, kind, *columns in found:
-                self._growth[kind] -= 1
-                for side, text in side_texts(schema.entry_of(columns), self.manifest.languages):
-                    self._remove_use(side, text, kind, row)
-        self.removed += len(rows)
-        self.changed |= bool(rows)
+            found = [(row, kind, schema.entry_of(rest)) for row, kind, *rest in self._db.execute(select, (str(some),))]
+            self._db.executemany(schema.BLANK_ENTRY, [each[:1] for each in found])
+            self._release(found)
         return len(rows)
 
     def set_imports(self, imports: Mapping[str, int]) -> None:
@@ -97,6 +97,10 @@ class Writer:
         growth = [(count, kind) for kind, count in self._growth.items()]
         db.executemany("UPDATE kinds SET entries = entries + ? WHERE kind = ?", growth)
         db.executemany("DELETE FROM kinds WHERE kind = ? AND entries = 0", [(kind,) for kind in self._growth])
+        if self.is_bulk:
+            db.execute("DELETE FROM entries WHERE id IS NULL")
+            for side in self.sides():
+                db.execute(f"DELETE FROM sentences_{side} WHERE place IS NULL")
         db.execute(
             "UPDATE manifest SET version = ?, last_rank = max(last_rank, ?)", (os.urandom(16).hex(), self._last_rank)
         )
@@ -108,30 +112,41 @@ class Writer:
     def sides(self) -> range:
         return range(len(self.manifest.sides) if self.manifest else 0)
 
-    def _add_entries(self, batch: Sequence[Record]) -> list[tuple[int, int, Record]]:
-        """The row and kind of each that is new."""
+    def _append(self, batch: Sequence[Record]) -> tuple[list[tuple[int, int, Record]], list[Record]]:
+        """Those that are new, each with its row and kind, and those whose ids are taken."""
         db = self._db
         first = db.execute("SELECT coalesce(max(row), 0) + 1 FROM entries").fetchone()[0]
-        new = [(row, self._kind_of(record.entry), record) for row, record in enumerate(batch, first)]
+        new, present = [(row, self._kind_of(record.entry), record) for row, record in enumerate(batch, first)], []
         rows = [(row, kind, bytes.fromhex(record.id), *schema.row_of(record.entry)) for row, kind, record in new]
         self._last_rank = max([self._last_rank, *[row[-1] for row in rows]])
-        if db.executemany(schema.INSERT_ENTRY, rows).rowcount < len(new):
+        if rows and db.executemany(schema.INSERT_ENTRY, rows).rowcount < len(new):
             inserted = {row for (row,) in db.execute("SELECT row FROM entries WHERE row >= ?", (first,))}
-            for row, _, record in new:
-                if row not in inserted:
-                    self._merge(record)
+            present = [record for row, _, record in new if row not in inserted]
             new = [each for each in new if each[0] in inserted]
         self._growth.update([kind for _, kind, _ in new])
-        return new
+        return new, present
 
-    def _merge(self, record: Record) -> None:
-        row, kind, id, *columns = self._db.execute(
-            f"SELECT row, kind, id, {schema.ENTRY_COLUMNS} FROM entries WHERE id = ?", (bytes.fromhex(record.id),)
-        ).fetchone()
-        stored = schema.entry_of(columns)
-        if (entry := merged(stored, record.entry)) != stored:
-            self._db.execute(schema.INSERT_ENTRY.replace("IGNORE", "REPLACE"), (row, kind, id, *schema.row_of(entry)))
-            self.changed = True
+    def _merged(self, present: Sequence[Record]) -> tuple[list[_Row], list[Record]]:
+        """The stored entries that these records change, and what each becomes."""
+        outdated, updated = [], []
+        select = f"SELECT row, kind, {schema.ENTRY_COLUMNS} FROM entries WHERE id = ?"
+        for record in {record.id: record for record in present}.values():
+            row, kind, *columns = self._db.execute(select, (bytes.fromhex(record.id),)).fetchone()
+            stored = schema.entry_of(columns)
+            if (entry := merged(stored, record.entry)) != stored:
+                outdated.append((row, kind, stored))
+                updated.append(record._replace(entry=entry))
+        return outdated, updated
+
+    def _release(self, blanked: Sequence[_Row]) -> None:
+        """Let go of the texts that these entries used."""
+        assert self.manifest
+        for row, kind, entry in blanked:
+            self._growth[kind] -= 1
+            for side, text in side_texts(entry, self.manifest.languages):
+                self._remove_use(side, text, kind, row)
+        self.removed += len(blanked)
+        self.changed |= bool(blanked)
 
     def _kind_of(self, entry: Entry) -> int:
         key = (entry.tags, entry.language, *[code for _, code in entry.translations])
@@ -184,7 +199,7 @@ class Writer:
         ).fetchone()
         db.execute(f"DELETE FROM uses_{side} WHERE sentence = ? AND kind = ? AND entry = ?", (row, kind, entry))
         if not db.execute(f"SELECT 1 FROM uses_{side} WHERE sentence = ?", (row,)).fetchone():
-            db.execute(f"DELETE FROM sentences_{side} WHERE row = ?", (row,))
+            db.execute(schema.BLANK_SENTENCE.format(side=side), (row,))
             own = [(*pair, row) for pair in struct.iter_unpack("<2q", wordings)]
             db.executemany(f"DELETE FROM wordings_{side} WHERE key = ? AND place = ? AND sentence = ?", own)
             self._covering.note_deleted(side, row)
@@ -193,7 +208,7 @@ class Writer:
     def _selected(self, selection: Selection) -> list[int]:
         ids, texts, tags = selection
         tagged, values = schema.tag_condition(tags)
-        queries = [] if ids or texts else [("entries WHERE 1", {})]
+        queries = [] if ids or texts else [("entries WHERE kind", {})]
         queries += [("entries WHERE id = :id", {"id": schema.id_bytes(id)}) for id in ids]
         queries += [
             (

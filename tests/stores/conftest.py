@@ -1,0 +1,1 @@
+from tests.corpora.conftest import embedded, iikae  # noqa: F401
