@@ -1,7 +1,6 @@
 """Which of a sentence's stored translations to use."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from iikae.language import load_language
 from iikae.language.codes import covers
 
 _FINAL_MARKS = re.compile(r"[\s.!。．！]+$")
+_ENDINGS = tuple(".!?。．！？")
 
 
 class Rival(NamedTuple):
@@ -30,7 +30,9 @@ class Preference(NamedTuple):
     rivals: list[Rival]  # Every distinct translation, the preferred one first.
 
     def to_json(self) -> dict[str, Any]:
-        return {"text": self.text, "why": self.why, "rivals": [rival._asdict() for rival in self.rivals]}
+        """Without ranks, which would tell one customer how often the others write."""
+        rivals = [{key: value for key, value in each._asdict().items() if key != "rank"} for each in self.rivals]
+        return {"text": self.text, "why": self.why, "rivals": rivals}
 
 
 def prefer(entries: Iterable[Entry], target: str | None, context: str = "") -> Preference:
@@ -39,14 +41,17 @@ def prefer(entries: Iterable[Entry], target: str | None, context: str = "") -> P
     Entries with the context come first, then those with none, then the others. Among them the latest import or edit
     wins, and within it the most frequent translation. What is still tied must say the same, or none is preferred.
     """
+    entries = list(entries)
     offers = _offers(entries, target)
     if len(offers) < 2:
         return Preference(offers[0].text, "the only translation", offers) if offers else Preference(None, "none", [])
     offers.sort(key=lambda offer: (offer.context != context, offer.context != "", -offer.rank, -offer.repeats, offer))
     best = offers[0]
     contexts = [best.context] if best.context in (context, "") else dict.fromkeys(each.context for each in offers)
+    is_sentence = any(entry.text.endswith(_ENDINGS) for entry in entries)
     # One context's translation does not outrank another's, however late it came.
-    leaders = [leader for each in contexts for leader in _leaders([offer for offer in offers if offer.context == each])]
+    groups = [[offer for offer in offers if offer.context == each] for each in contexts]
+    leaders = [leader for group in groups for leader in _leaders(group, is_sentence)]
     rivals = _distinct(offers)
     if len(leaders) > 1 and not _say_the_same(frozenset(leader.text for leader in leaders), best.language):
         why = "its translations are for different contexts" if len(contexts) > 1 else "its translations tie"
@@ -69,17 +74,19 @@ def _offers(entries: Iterable[Entry], target: str | None) -> list[Rival]:
     return [Rival(*key, repeats) for key, repeats in (exact or related).items()]
 
 
-def _leaders(offers: Sequence[Rival]) -> list[Rival]:
-    """The most frequent of the first one's rank. Spellings of one translation count together, as the commonest."""
-    spellings: dict[str, Rival] = {}
-    counts: Counter[str] = Counter()
+def _leaders(offers: Sequence[Rival], is_sentence: bool) -> list[Rival]:
+    """The most frequent of the first one's rank. Spellings of one translation count together, as the best formed."""
+
+    def flaws(offer: Rival) -> tuple[bool, bool]:
+        return is_sentence and offer.text[0].islower(), offer.text.endswith(_ENDINGS) != is_sentence
+
+    spellings: dict[str, list[Rival]] = {}
     for offer in offers:
         if offer.rank == offers[0].rank:
-            plain = _FINAL_MARKS.sub("", offer.text.strip()).casefold()
-            spellings.setdefault(plain, offer)
-            counts[plain] += offer.repeats
-    most = max(counts.values())
-    return [spellings[plain] for plain, count in counts.items() if count == most]
+            spellings.setdefault(_FINAL_MARKS.sub("", offer.text.strip()).casefold(), []).append(offer)
+    counts = [(sum(offer.repeats for offer in own), min(own, key=flaws)) for own in spellings.values()]
+    most = max(count for count, _ in counts)
+    return [offer for count, offer in counts if count == most]
 
 
 def _distinct(offers: Sequence[Rival]) -> list[Rival]:

@@ -18,7 +18,7 @@ MEMORY = """<tmx version="1.4"><header/><body>
 <prop type="x-context">door</prop>
 <tuv xml:lang="en"><seg>Push the door.</seg></tuv><tuv xml:lang="ja"><seg>ドアを押してください。</seg></tuv></tu>
 </body></tmx>"""
-TABLE = "en\tja\tde\nA ticket, please.\t切符をください。\tEine Fahrkarte für Ärzte, 100%\n"
+TABLE = "en\tja\tde\nA ticket, please.\t切符をください。\tEine Fahrkarte für Ärzte, 100% İZMIR\n"
 # Compiling one takes seconds.
 EXPORT = (Path(__file__).parent / "formats" / "2-words.jsonl").read_text(encoding="utf-8")
 DICTIONARY = Manifest.from_json(json.loads(EXPORT.splitlines()[0])["store"]).lexicon.user_dictionary
@@ -27,12 +27,17 @@ DICTIONARY = Manifest.from_json(json.loads(EXPORT.splitlines()[0])["store"]).lex
 def fill(shell, folder):
     """With one of everything that a store can hold."""
     words = ["--synonyms", write(folder, "s.tsv", "切符\t硬券\n"), "--protected", write(folder, "p.txt", "Blue Line\n")]
-    words += ["--user-dict", write(folder, "u.dic", DICTIONARY), "--pack", write(folder, "shop.rules", "language: en\n")]
+    words += [
+        "--user-dict",
+        write(folder, "u.dic", DICTIONARY),
+        "--pack",
+        write(folder, "shop.rules", "language: en\n"),
+    ]
     shell.index(TABLE + "One ticket.\t切符をください。\t\n" * 2, "--lang", "en", "--lang", "ja", "--tag", "a", *words)
     shell.index(MEMORY)
     shell.index("傘をください。\n", "--lang", "ja", "--tag", "b")
     [found] = shell.json("find", "Fahrkarte")
-    shell.json("correct", "Eine Karte für Ärzte, 100%", "--id", found["id"], "--to", "de", "--by", "reviewer")
+    shell.json("correct", "Eine Karte für Ärzte, 100% İZMIR", "--id", found["id"], "--to", "de", "--by", "reviewer")
     return shell
 
 
@@ -111,7 +116,7 @@ def test_find_marks_a_text_in_any_language(filled):
         return [each["text"] for each in filled.json("find", sought, *arguments)]
 
     assert texts("TICKET") == texts("符") == ["One ticket.", "A ticket, please."]
-    assert texts("äRZT") == texts("0%") == ["A ticket, please."]
+    assert texts("äRZT") == texts("0%") == texts("İzmir") == ["A ticket, please."]
     assert texts("をください", "--top", "2") == ["傘をください。", "One ticket."]
     assert texts("をください", "--tag", "b") == texts("", "--tag", "b") == ["傘をください。"]
     assert [texts(sought) for sought in ("t_cket", "t*t", "ja", "\udcff", "\0")] == [[]] * 5

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from iikae import Entry, Indexer, Retriever, Settings, compare, load_language
+from iikae import Entry, Indexer, Retriever, Settings, Translation, compare, load_language
 from iikae.retriever import compare_many
 from iikae.retriever.rerank import search_for, top_matches
 from iikae.stores.embedded import covering, search
@@ -54,7 +54,7 @@ def make_inputs(chance, corpus):
 def assert_exact(store, corpus, inputs, settings, top, tags=()):
     language = load_language("ja")
     analysed = {text: language.analyze(text).terms for text in corpus}
-    with Retriever(store, settings, tags) as retriever:
+    with Retriever(store, settings, tags, lang="ja") as retriever:
         for result in retriever.retrieve_many(inputs, top):
             expected = reference.scan(language.analyze(result.input).terms, analysed, settings, top)
             assert [match.text for match in result.matches] == [text for text, _ in expected], (result.input, settings)
@@ -98,6 +98,20 @@ def test_search_stays_exact_through_adds_deletes_and_tags(store, small_segments)
             stored -= {(text, ("a",)) for text in doomed}
             for tags, scope in (((), "subset"), (("a",), "subset"), (("b",), "open")):
                 corpus = sorted({text for text, own in stored if tags in ((), own)})
+                assert_exact(store, corpus, make_inputs(chance, corpus), Settings.of("paper", search=scope), 2, tags)
+
+
+def test_the_second_side_stays_exact_through_replacements_and_edits(store, small_segments):
+    chance = random.Random(6)
+    with Indexer(store, ["en", "ja"]) as indexer:
+        for round in range(4):
+            texts = make_corpus(chance, 60)
+            entries = [Entry(f"Line {n % 70}.", (Translation(text, "ja"),)) for n, text in enumerate(texts)]
+            indexer.add(entries, ["ab"[round % 2]], replace=True)
+            for entry in chance.sample(list(indexer.entries()), 3):
+                indexer.editor().correct(entry.id, "ja", entry.translations[0].text, sentence(chance, 2, NOUNS[:3]))
+            for tags, scope in (((), "open"), (("a",), "subset")):
+                corpus = sorted({entry.translations[0].text for entry in indexer.entries(tags)})
                 assert_exact(store, corpus, make_inputs(chance, corpus), Settings.of("paper", search=scope), 2, tags)
 
 

@@ -17,6 +17,7 @@ CASES = {
     "frequent": ([pair("No need.", repeats=2), pair("It works.")], "", "No need.", "most frequent"),
     "summed": ([pair("No need."), pair("No need.", tags=("a",)), pair("It works.")], "", "No need.", "most frequent"),
     "spellings": ([pair("No need."), pair("no need!"), pair("It works.")], "", "No need.", "most frequent"),
+    "well formed": ([pair("no need", repeats=3), pair("No need", repeats=2), pair("No need.")], "", "No need.", "most"),
     "old repeats": ([pair("No.", repeats=5), pair("No.", rank=2), pair("Yes.", rank=2)], "", None, "tie"),
     "rivals": ([pair("No need."), pair("It works.")], "", None, "tie"),
     "a question": ([pair("It works."), pair("It works?")], "", None, "tie"),

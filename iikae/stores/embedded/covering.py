@@ -24,7 +24,7 @@ _NO_END = 1 << 62
 
 class Covering:
     def __init__(self, db: sqlite3.Connection, folder: Path, has_tables: bool) -> None:
-        self._db, self._folder = db, folder
+        self._db, self._folder, self._had_tables = db, folder, has_tables
         self._uncovered_words: Counter[int] = Counter()
         self._deleted: dict[int, list[int]] = defaultdict(list)
         self._new_files: list[str] = []
@@ -65,7 +65,8 @@ class Covering:
         self._unlink(unused)
 
     def discard(self) -> None:
-        self._unlink(self._new_files)
+        """A store that had no tables is about to be removed, even if its commit was under way."""
+        self._unlink(self._new_files if self._had_tables else os.listdir(self._folder))
 
     def _first_uncovered(self, side: int) -> int:
         found = self._db.execute("SELECT coalesce(max(last_row), 0) + 1 FROM segments WHERE side = ?", (side,))

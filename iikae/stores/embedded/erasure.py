@@ -28,7 +28,9 @@ def erase(db: sqlite3.Connection, database: Database, writer: Writer, erased_tag
         db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
         if writer.is_reset or writer.is_bulk:
             db.execute("VACUUM")
-        cause = "an export or a copy is reading it" if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] else ""
+        cause = (
+            "an export or a copy is reading it" if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] else ""
+        )
     except (sqlite3.Error, StoreError) as error:
         cause = str(error)
     db.execute("PRAGMA busy_timeout = 0")

@@ -116,9 +116,10 @@ class EmbeddedSnapshot(Snapshot):
 
     def find(self, text: str, tags: Tags, limit: int) -> list[Stored]:
         tagged, values = tag_condition(tags)
-        # SQLite lowers only ASCII, so it looks for the longest run that has no other letter with a case.
-        runs = "".join(each if each.isascii() or each.upper() == each.lower() else "\0" for each in text).split("\0")
-        values["run"] = re.sub("[\ud800-\udfff]", "", max(runs, key=len).lower())
+        # SQLite lowers only ASCII, so it looks for the longest run that no other letter turns into when lowered.
+        plain = [each if each.isascii() or each.upper() == each else "\0" for each in text.lower()]
+        runs = re.split("[\0ik\u0307\ud800-\udfff]", "".join(plain))
+        values["run"] = max(runs, key=len)
         sides = (
             ("lower(text)", "lower(translations)") if re.search("[a-z]", values["run"]) else ("text", "translations")
         )
