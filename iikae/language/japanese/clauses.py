@@ -7,7 +7,7 @@ from typing import NamedTuple
 from iikae.language.japanese.symbols import PAUSE, STEM, STOP
 
 _NOMINAL = "nsphluxyq"
-_PREDICATE_MARKS = frozenset(("する", "だ", "な", "なら", "だろう", "疑問", "確認", "かな", "かも", STOP))
+_PREDICATE_MARKS = frozenset(("する", "だ", "な", "なら", "だろう", "疑問", "確認", "かな", "かも", "である", "じゃない", "のか", STOP))
 # A phrase that ends in one of these belongs to the next.
 _LINKS = frozenset(("の", "と", "や", "か", "とか"))
 _COUNTERS_OF_THINGS = frozenset("つ枚本杯冊台")
@@ -84,7 +84,6 @@ def phrases_of(symbols: list[str]) -> list[Phrase]:
                 last = phrases[-1]
                 last.words.append(" " + word if letter == last.classes[-1] == "q" else word)
                 last.classes += letter
-                last.tail.clear()
             else:
                 phrases.append(Phrase(letter, [word]))
         elif not phrases:
@@ -98,14 +97,12 @@ def phrases_of(symbols: list[str]) -> list[Phrase]:
 
 
 def _continues(phrase: Phrase, letter: str, following: str) -> bool:
-    """Whether a word of this class makes a compound with the phrase. の between common nouns adds nothing."""
+    """Whether a word of this class makes a compound with the phrase."""
     last = phrase.classes[-1]
-    if phrase.paused or following == "する":
+    if phrase.paused or phrase.tail or following == "する":
         return False
     if following == "を" and letter in "ns" and "q" in phrase.classes and phrase.words[-1] in _COUNTERS_OF_THINGS:
         return False
-    if phrase.tail:
-        return phrase.tail == ["の"] and letter in "ns" and last in "nsx" and not set("qphlr") & set(phrase.classes)
     if last == "w" or letter in "ux":
         return True
     return last in "qy" if letter == "q" else last in _NOMINAL and letter in _NOMINAL

@@ -5,15 +5,15 @@ Equal keys mean the same words and grammar. What is left to decide is whether ea
 
 from collections import Counter
 
-from iikae.language.base import Difference, Meaning
 from iikae.language.differences import KINDS, differ, unshared
 from iikae.language.japanese.clauses import Clause, Part
-from iikae.language.japanese.rewriting import HINT
 from iikae.language.japanese.roles import Roles
 from iikae.language.japanese.symbols import PAUSE, STOP
+from iikae.language.line import HINT
+from iikae.language.sentence import Difference, Meaning
 from iikae.language.wordlists import WordLists
 
-_ACTS = frozenset(("疑問", "依頼", "たい", "v:お願い", "a:欲しい", "a:嬉しい"))
+_ACTS = frozenset(("疑問", "依頼", "のか", "選択", "たい", "v:お願い", "a:欲しい", "a:嬉しい"))
 
 
 class Comparer:
@@ -27,13 +27,12 @@ class Comparer:
             return _content_difference(ours, theirs)
         if original.key != candidate.key:
             return self._grammar_difference(ours, theirs)
-        our_clauses = their_clauses = self._roles.clauses(ours)
-        if ours != theirs:
-            their_clauses = self._roles.clauses(theirs)
-            if _without_classes(ours) != _without_classes(theirs) and (
-                found := self._misplacement(our_clauses, their_clauses)
-            ):
-                return found
+        is_rearranged = ours != theirs and _without_classes(ours) != _without_classes(theirs)
+        if is_rearranged and (found := self._misplacement(self._roles.clauses(ours), self._roles.clauses(theirs))):
+            return found
+        if our_hints == their_hints:
+            return None
+        our_clauses, their_clauses = self._roles.clauses(ours), self._roles.clauses(theirs)
         ours_only, theirs_only = _surplus(our_hints, their_hints), _surplus(their_hints, our_hints)
         for one, other in ((ours_only, theirs_only), (theirs_only, ours_only)):
             if "~humble" in one and "~honorific" in other:
@@ -41,14 +40,16 @@ class Comparer:
         unshared_hints = ours_only + theirs_only
         if "~indirect" in unshared_hints and any(map(self._roles.may_ask_another, our_clauses + their_clauses)):
             return Difference("role", "the two may ask different people to act")
-        if "~if-possible" in theirs_only:
-            return differ("modality", "", "“if possible”")
+        if "~asks" in unshared_hints and any(map(self._roles.may_inquire, (our_clauses, their_clauses))):
+            return Difference("act", "one may ask what is possible where the other requests it")
+        if "~bare" in unshared_hints and len(our_clauses) > 1:
+            return Difference("act", "one may be an unfinished account where the other is a request")
         if "~if-possible" in ours_only and not _is_preference(our_clauses):
             return differ("modality", "“if possible”", "")
-        if "~more" in unshared_hints and any(symbol[0] == "q" for symbol in ours):
-            return Difference("number", "あと may mean “more” here, and only one has it")
         if "~apology" in unshared_hints and _ACTS.isdisjoint(ours):
             return Difference("content", "one apologises or agrees where the other does not")
+        if "~yours" in unshared_hints and "疑問" not in ours and "依頼" not in ours and "v:お願い" not in ours:
+            return Difference("role", "only one says, with お or ご, that the thing is the hearer's")
         return None
 
     def _grammar_difference(self, ours: list[str], theirs: list[str]) -> Difference:
@@ -89,13 +90,12 @@ def _is_preference(clauses: list[Clause]) -> bool:
     last = clauses[-1].predicate.phrase
     if any(STOP in clause.predicate.phrase.tail and clause.predicate.phrase.classes != "i" for clause in clauses[:-1]):
         return False
-    return last.name in ("お願い", "欲しい", "嬉しい") or last.tail[-2:] == ["たい", STOP]
+    return last.name in ("お願い", "欲しい", "嬉しい") or last.tail[-2:] in (["たい", STOP], ["選択", STOP])
 
 
 def _read(meaning: Meaning) -> tuple[list[str], list[str]]:
     """The symbols, and the hints that follow them."""
-    symbols, mark, hints = meaning.detail.partition(f" {HINT}")
-    return symbols.split(), (mark + hints).split()
+    return meaning.form.split(), [note for note in meaning.notes if note[0] == HINT]
 
 
 def _surplus(ours: list[str], theirs: list[str]) -> list[str]:

@@ -1,62 +1,91 @@
-"""Tokens to a Meaning. The detail is the sentence's plainest form; the key is that with its order taken out."""
+"""Tokens to a plain form, and that to a Meaning. The key is the plain form with its order taken out."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from bisect import bisect
+from collections.abc import Sequence
+from pathlib import Path
 
-from iikae.language.base import Meaning
-from iikae.language.japanese.rewriting import GRAMMAR, Rewriter, Rule, parse_rules
-from iikae.language.japanese.symbols import PAUSE, STEM, STOP
-from iikae.language.japanese.tokens import Token, Tokenizer
-from iikae.language.wordlists import WordLists
+from iikae.language.japanese.symbols import GRAMMAR, PAUSE, STEM, STOP
+from iikae.language.japanese.tokenizer import Tokenizer
+from iikae.language.japanese.tokens import Token, starts_of
+from iikae.language.line import Line, Span
+from iikae.language.rules import MAIN_PHASE, Alphabet, RuleBook
+from iikae.language.sentence import Lexicon, Meaning
+from iikae.language.synonyms import Synonyms
 
 # What a sentence may sometimes do without. `comparison` decides when.
-SOFT = frozenset(("は", "が", "を", "の", PAUSE))
-_NOUNS = "nsphx"
+_SOFT = frozenset(("は", "が", "を", "の", PAUSE))
+_NOUNS = "nsphxl"
+
+
+def _classes_of(symbol: str) -> tuple[str, ...]:
+    """Sudachi tags one noun in several ways, so a rule's n:話 or s:話 fits them all."""
+    if symbol > GRAMMAR:
+        return ()
+    return (symbol[0], "n" + symbol[1:], "s" + symbol[1:]) if symbol[0] in "nspxuj" else (symbol[0],)
+
+
+def topic_and_key(symbols: Sequence[str]) -> tuple[str, str]:
+    ordered = sorted(symbols)
+    words = bisect(ordered, GRAMMAR)
+    topic = " ".join(sorted([symbol[2:] for symbol in ordered[:words]]))
+    return topic, f"{topic} | {' '.join([symbol for symbol in ordered[words:] if symbol not in _SOFT])}"
+
+
+def meaning_of(line: Line) -> Meaning:
+    return Meaning.of(*topic_and_key(line.symbols), " ".join(line.symbols), line.notes)
 
 
 class Interpreter:
-    def __init__(self, lists: WordLists, tokenizer: Tokenizer, synonyms: tuple[tuple[str, ...], ...]) -> None:
-        rules = list(parse_rules(chain(lists.rows("grammar"), lists.rows("phrases"))))
-        self._rewriter = Rewriter(rules)
-        if synonyms:
-            self._rewriter = Rewriter(chain(self._synonym_rules(synonyms, tokenizer), rules))
+    def __init__(self, tokenizer: Tokenizer, lexicon: Lexicon) -> None:
+        self.book = RuleBook("ja", Path(__file__).parent, Alphabet(_classes_of, frozenset()), packs=lexicon.packs)
+        self._wording = self.book.phases[MAIN_PHASE]
+        self._synonyms = None
+        if lexicon.synonyms:
+            self._synonyms = Synonyms(self._members(group, tokenizer) for group in lexicon.synonyms)
 
-    def meaning(self, tokens: list[Token]) -> Meaning:
-        symbols = _symbols(tokens)
-        symbols += (STEM, STOP) if tokens and tokens[-1].ending == STEM else (STOP,)
-        plain, hints = self._rewriter.rewrite(symbols)
-        concepts = sorted([symbol[2:] for symbol in plain if symbol < GRAMMAR])
-        grammar = sorted([symbol for symbol in plain if symbol > GRAMMAR and symbol not in SOFT])
-        topic = " ".join(concepts)
-        return Meaning(topic, f"{topic} | {' '.join(grammar)}", " ".join(plain + hints))
+    def plain(self, tokens: list[Token], with_spans: bool = False) -> Line:
+        line = Line(_symbols(tokens), _spans(tokens) if with_spans else None)
+        if not line.symbols or line.symbols[-1] != STOP:
+            end = len(line.symbols)
+            line.replace(end, end, (STEM, STOP) if tokens and tokens[-1].ending == STEM else (STOP,))
+        self._wording.apply(line)
+        if self._synonyms:
+            # The second pass finds members that hold other members, as 旅館の主人 holds 旅館.
+            for _ in range(2):
+                self._synonyms.apply(line)
+                self._wording.apply(line)
+        return line
 
-    def _synonym_rules(self, groups: Iterable[Iterable[str]], tokenizer: Tokenizer) -> Iterator[Rule]:
-        """Groups that share a word are one group."""
-        merged: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
-        for group in groups:
-            members = [tuple(self._rewriter.rewrite(_symbols(tokenizer.tokens(word)))[0]) for word in group]
-            members = [other for member in members if member for other in merged.get(member, [member])]
-            distinct = list(dict.fromkeys(members))
-            merged.update((member, distinct) for member in distinct)
-        results = {member: min(members, key=len) for member, members in merged.items()}
-        for member, result in results.items():
-            if member != result:
-                # By the time a longer member has been read, its words have given way to their own synonyms.
-                words = member if len(member) == 1 else [results.get((symbol,), (symbol,))[0] for symbol in member]
-                yield Rule(tuple(map(_in_any_class, reversed(words))), 0, len(member), result[::-1])
-
-
-def _in_any_class(symbol: str) -> frozenset[str]:
-    """Sudachi may tag a noun in one way when it stands alone and in another in a sentence."""
-    return frozenset(f"{letter}:{symbol[2:]}" for letter in _NOUNS) if symbol[0] in _NOUNS else frozenset((symbol,))
+    def _members(self, group: Sequence[str], tokenizer: Tokenizer) -> list[tuple[str, ...]]:
+        """The shortest first. Sudachi may tag a noun in one way when it stands alone and in another in a sentence."""
+        members = []
+        for word in group:
+            line = Line(_symbols(tokenizer.tokens(word, tokenizer.literals(word))))
+            self._wording.apply(line)
+            if any(map(_classes_of, line.symbols)):
+                members.append(tuple(line.symbols))
+        nouns = [member[0] for member in members if len(member) == 1 and member[0][0] in _NOUNS]
+        return sorted(members, key=len) + [(f"{letter}:{noun[2:]}",) for noun in nouns for letter in _NOUNS]
 
 
 def _symbols(tokens: list[Token]) -> list[str]:
     symbols: list[str] = []
     pending = ""
-    for _, _, _, own, ending, shows in tokens:
-        if pending in shows:
+    for token in tokens:
+        if pending and pending in token.shows:
             symbols.append(pending)
-        symbols += own
-        pending = ending
+        symbols += token.symbols
+        pending = token.ending
     return symbols
+
+
+def _spans(tokens: list[Token]) -> list[Span]:
+    """One for each of `_symbols`."""
+    spans: list[Span] = []
+    pending = ""
+    for token, start in zip(tokens, starts_of(tokens), strict=False):
+        if pending in token.shows:
+            spans.append((start, start))
+        spans += [(start, start + len(token.surface))] * len(token.symbols)
+        pending = token.ending
+    return spans

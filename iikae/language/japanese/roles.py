@@ -12,6 +12,8 @@ _CONJUNCTIVE = frozenset(
 )
 # After these, the object may take が and the one who acts is not the topic.
 _OBJECT_FORMS = frozenset(("たい", "可能", "られる", "てある"))
+_POINTING = ("此の ", "其の ", "あの ")
+_CONDITIONS = frozenset(("ば", "たら", "なら", "と", "も"))
 
 
 class Roles:
@@ -23,10 +25,7 @@ class Roles:
         self._person_endings = tuple(classes["person-ending"])
 
     def clauses(self, symbols: list[str]) -> list[Clause]:
-        phrases = phrases_of(symbols)
-        if not any(phrase.name in self._classes["pairing"] for phrase in phrases):
-            self._sort_lists(phrases)
-        return clauses_of(phrases, self._stands_alone)
+        return clauses_of(phrases_of(symbols), self._stands_alone)
 
     def _stands_alone(self, phrase: Phrase, following: Phrase) -> bool:
         """Some adverbs describe the whole clause, and と after a person means "with" unless another person follows."""
@@ -35,24 +34,6 @@ class Roles:
         is_companion = phrase.classes[-1] in "nxh" and self._is_animate(phrase)
         is_place = following.classes == "p" or not self._is_animate(following)
         return is_companion and (following.classes == "v" or (is_place and following.tail in (["に"], ["で"], ["を"])))
-
-    def _sort_lists(self, phrases: list[Phrase]) -> None:
-        """卵と牛乳 is 牛乳と卵, if both are things and no modifier or count may belong to just one."""
-        start = 0
-        for end, last in enumerate(phrases):
-            if last.tail in (["と"], ["や"], ["か"]) and last.tail == phrases[start].tail:
-                continue
-            members, before, after = phrases[start : end + 1], phrases[:start][-1:], phrases[end + 1 : end + 2]
-            start = end + 1
-            if (
-                len(members) > 1
-                and last.tail[:1] in (["は"], ["が"], ["を"])
-                and all(len(m.words) == 1 and m.classes in "ns" and not self._is_animate(m) for m in members)
-                and all(phrase.tail[-1:] in (["は"], ["に"], ["で"], ["ので"], [STOP]) for phrase in before)
-                and not any("q" in phrase.classes for phrase in after)
-            ):
-                for member, words in zip(members, sorted(member.words for member in members), strict=True):
-                    member.words = words
 
     def may_change(self, changes: list[tuple[Part, Part]], ours: Clause, theirs: Clause) -> bool:
         """Two changes in one clause could be a swap, unless they only restore dropped particles in the usual order."""
@@ -81,6 +62,8 @@ class Roles:
         if part is clause.arguments[-1] and predicate.name in self._classes["declining"] and "の" not in roles:
             return False  # コーヒーはいい turns down what コーヒーがいい asks for.
         if not part.role and phrase.paused and self._may_begin_a_list(part, clause):
+            return False
+        if not part.role and self._may_be_called(part, predicate):
             return False
         others = {other.role for other in clause.arguments if other is not part}
         is_thing = not self._is_animate(phrase)
@@ -119,11 +102,21 @@ class Roles:
         is_verb = predicate.classes[-1] == "v" or "する" in predicate.tail
         return not is_verb or "れる" in predicate.tail or predicate.name in self._classes["intransitive"]
 
+    def _may_be_called(self, part: Part, predicate: Phrase) -> bool:
+        """In 部長、明日休みます the manager is spoken to, and it is the speaker who rests."""
+        phrase = part.phrase
+        if phrase.name in self._classes["never-called"] or part.name.startswith(_POINTING):
+            return False
+        if self._is_animate(phrase) and phrase.classes[-1] not in "pl":
+            return phrase.paused or not _summons(predicate)
+        is_about_a_thing = predicate.name in self._classes["said-of-things"] or predicate.name in self._classes["takes-things"]
+        return phrase.paused and not is_about_a_thing and phrase.words[-1] not in self._classes["thing"]
+
     def _may_begin_a_list(self, part: Part, clause: Clause) -> bool:
         """妻、子供がいます is not 妻は子供がいます."""
         parts = [*clause.arguments, clause.predicate]
         following = next(after for before, after in pairwise(parts) if before is part)
-        alike = "nshl" if part.name.startswith(("此の ", "其の ", "あの ")) else "nshlp"
+        alike = "nshl" if part.name.startswith(_POINTING) else "nshlp"
         return part.phrase.classes[0] != "r" and following.phrase.classes[0] in alike and "する" not in following.role
 
     def _is_animate(self, phrase: Phrase) -> bool:
@@ -154,6 +147,19 @@ class Roles:
             if part.role == "が" or (self._is_another(part.phrase) and not is_object):
                 return True
         return False
+
+    def may_inquire(self, clauses: list[Clause]) -> bool:
+        """Whether もらえますか may ask what is possible, as it does with a condition, a topic or a question word."""
+        last = clauses[-1]
+        if any(not _CONDITIONS.isdisjoint(clause.predicate.phrase.tail) for clause in clauses[:-1]):
+            return True
+        parts = [part for clause in clauses for part in clause.arguments]
+        if any(not self._classes["inquiring"].isdisjoint(part.name.split() + part.phrase.words) for part in parts):
+            return True
+        if last.predicate.phrase.name == "呉れる":
+            return any(part.role not in ("", "を") for part in last.arguments)
+        is_prohibition = "ない" in last.predicate.phrase.tail
+        return any(part.role.endswith(("は", "でも")) and not is_prohibition for part in last.arguments)
 
     def _is_another(self, phrase: Phrase) -> bool:
         return self._is_animate(phrase) and phrase.words[0] != "私" and phrase.classes[-1] != "p"

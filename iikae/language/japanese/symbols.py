@@ -7,15 +7,20 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from sudachipy import Morpheme, SplitMode
+from sudachipy import Dictionary, Morpheme, SplitMode
 
+from iikae.language.literals import narrow
 from iikae.language.wordlists import WordLists
 
+GRAMMAR = "{"  # Content words sort before this, and all other symbols after it.
 STOP = "。"
 PAUSE = "、"
 STEM = "連用"
 POLITE = "ます"
 _MISREAD = "不明"  # No auxiliary follows a real imperative.
+# 十分 is also "enough", and 一月 "a month": before these counters, the kanji leaves a mark.
+_IDIOM_MARKS = {"十": "十の字", "一": "一の字"}
+_IDIOM_COUNTERS = {"分": "十の字", **dict.fromkeys(("月", "時", "部", "番", "通り", "体", "種", "味", "端"), "一の字")}
 
 _COPULAS = ("だ", "です")
 _CLASSES = {
@@ -31,8 +36,10 @@ _CLASSES = {
     "接尾辞": "x",
 }
 _INFLECTIONS: dict[str, tuple[str, ...]] = {"命令形": ("依頼",), "意志推量形": ("う",), "仮定形-融合": ("ば",)}
-# 二三 is "two or three", and 10² is not 102.
-_NOT_A_VALUE = re.compile("(?:一二|二三|三四|四五|五六|六七|七八|八九)[十百千万]?|.+[⁰¹²³⁴-⁹₀-₉¼½¾].*")
+# 二三 is "two or three", 一二三 a name, 10² not 102, and 3.10 a version or a date.
+_NOT_A_VALUE = re.compile(r".*[一二三四五六七八九]{2}(?<!〇..)(?!〇).*|.+[⁰¹²³⁴-⁹₀-₉¼½¾].*|\d*\.\d*0")
+_LATIN = re.compile("[A-Za-z]")
+_KANA = re.compile("[ぁ-んァ-ヶ]+")
 _COUNT = re.compile(r"(\d+|[一二三四五六七八九])(人|度|杯|日|回|泊|個|枚|本|冊|名|匹|台|階|部屋|時間|週間|年|歳)")
 _DIGITS = {kanji: str(value) for value, kanji in enumerate("一二三四五六七八九十", 1)}
 _POTENTIAL_ENDINGS = dict(zip("うくぐすつぬぶむる", "えけげせてねべめれ", strict=True))
@@ -46,17 +53,21 @@ class Spelling(NamedTuple):
 
 
 class Speller:
-    def __init__(self, lists: WordLists) -> None:
+    def __init__(self, lists: WordLists, dictionary: Dictionary) -> None:
+        self._dictionary = dictionary
         self._grammar = {key: tuple(row[0].split()) for row in lists.rows("morphemes") for key in row[1:]}
         self._synonyms = lists.heads("synonyms")
         self._variants = lists.words("variant-kanji")
         self._homophones = lists.words("homophones")
+        self._settled = lists.words("settled-kana")
         self._times = lists.words("times")
         self._whole = lists.words("synonyms") | self._times | self._homophones
 
     def spell(self, morpheme: Morpheme, form: str) -> Spelling:
         major, minor, *_, conjugation, inflection = morpheme.part_of_speech()
-        written = morpheme.dictionary_form()
+        written, surface = morpheme.dictionary_form(), morpheme.surface()
+        if form == "." and surface in ("…", "‥", ""):  # Sudachi reads … as three dots, two of them with no surface.
+            return Spelling(("余韻", STOP) if surface else (), "", (STEM,))
         base, _, variety = inflection.partition("-")
         ending = STEM if base == "連用形" and variety != "ニ" and form not in _COPULAS else ""
         symbols = self._listed(f"{written}/{minor}", f"{form}/{minor}", f"{form}/{inflection}", f"{form}/{base}")
@@ -73,7 +84,9 @@ class Speller:
             return Spelling(symbols, ending, (STEM,) if form in _COPULAS else () if base == "命令形" else (_MISREAD,))
         if minor == "接続助詞" or symbols in (("たり",), ("a:無い",)):
             return Spelling(symbols, ending, (POLITE,) if symbols == ("て",) else ())
-        return Spelling(symbols, ending, (STEM, POLITE) if symbols == ("な",) else (STEM,))
+        if surface in _IDIOM_COUNTERS:
+            return Spelling(symbols, ending, (STEM, _IDIOM_COUNTERS[surface]))
+        return Spelling(symbols, _IDIOM_MARKS.get(surface, ending), (STEM, POLITE) if symbols == ("な",) else (STEM,))
 
     def _listed(self, *keys: str) -> tuple[str, ...] | None:
         for key in keys:
@@ -89,11 +102,11 @@ class Speller:
             return tuple(symbol for mark in form for symbol in self._mark(mark))
         if major in ("助詞", "助動詞"):
             return (form,) if form >= "、" else (f"y:{form}",)
+        surface = "_".join(narrow(morpheme.surface()).split())
         if minor == "数詞":
-            surface = morpheme.surface()
             return (f"q:{surface if _NOT_A_VALUE.fullmatch(surface) else _DIGITS.get(form, form)}",)
-        if minor == "フィラー":
-            return ()
+        if _LATIN.search(surface) and major == "名詞":  # Letter case may matter, and VISA is not ビザ.
+            return (f"n:{self._synonyms[surface]}" if surface in self._synonyms else f"l:{surface}",)
         form, potential = self._lemma(morpheme, form)
         if major == "名詞" and form not in self._whole and (parts := self._parts(morpheme, form)):
             return parts
@@ -137,16 +150,25 @@ class Speller:
             plain = morpheme.normalized_form_morpheme()
             reading = morpheme.dictionary_form_morpheme().reading_form()
             if written[-2:-1] == _POTENTIAL_ENDINGS[form[-1]] and reading != plain.reading_form():
-                # 食べれる is short for 食べられる.
-                potential = ("可能",) if plain.part_of_speech()[4].startswith("五段") else ("られる",)
+                potential = ("可能",) 
                 written = written[:-2] + form[-1]
-        if (kana := written.translate(_HIRAGANA)) in self._homophones:
+        kana = written.translate(_HIRAGANA)
+        if kana in self._homophones or (_kanji(form) and self._has_rivals(morpheme, written, form)):
             return kana, potential
-        if written.isascii() and not form.isascii():  # VISA is not ビザ.
-            return written.upper(), potential
         if _kanji(form) and _kanji(written) - _kanji(form) and written not in self._variants:
             return written, potential
         return form, potential
+
+    def _has_rivals(self, morpheme: Morpheme, written: str, form: str) -> bool:
+        """Whether the dictionary has another word of this kind for these kana, so that `form` is only a guess."""
+        major, minor = morpheme.part_of_speech()[:2]
+        if major not in ("名詞", "動詞", "形容詞") or form in self._settled or not _KANA.fullmatch(written):
+            return False
+        kind = (major, minor) if major == "名詞" else (major,)
+        return any(
+            entry.part_of_speech()[: len(kind)] == kind and entry.normalized_form() != form
+            for entry in self._dictionary.lookup(written)
+        )
 
 
 def _kanji(word: str) -> set[str]:

@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from sudachipy import Morpheme
 
-from iikae.language.base import CONTENT_MARK, Word
-
-if TYPE_CHECKING:
-    from iikae.language.japanese.tokens import Place, Token
+from iikae.language.japanese.tokens import Token, starts_of
+from iikae.language.sentence import CONTENT_MARK, Word
 
 # A token's kind is one character, so that one regular expression finds all that depends on its neighbours:
 #   n noun    s noun that takes する    # numeral    u counter    $ currency sign    < prefix    o お, ご    > suffix
@@ -65,7 +62,7 @@ def form_and_kind(morpheme: Morpheme) -> tuple[str, str]:
     return form, "x" if _AUXILIARIES.fullmatch(form) else _KINDS.get(major, "w")
 
 
-def terms_by_token(tokens: Sequence["Token"]) -> list[str | None]:
+def terms_by_token(tokens: Sequence[Token]) -> list[str | None]:
     """A term at each word's first token, None at its others, and "" at a token that belongs to no word."""
     terms: list[str | None] = [token.term for token in tokens]
     for match in _IN_CONTEXT.finditer("".join([token.kind for token in tokens])):
@@ -78,18 +75,16 @@ def terms_by_token(tokens: Sequence["Token"]) -> list[str | None]:
     return terms
 
 
-def words_of(text: str, placed: Sequence[tuple["Token", "Place"]]) -> list[Word]:
+def words_of(tokens: Sequence[Token]) -> list[Word]:
     words: list[Word] = []
-    for term, (token, place) in zip(terms_by_token([token for token, _ in placed]), placed, strict=True):
+    for term, token, start in zip(terms_by_token(tokens), tokens, starts_of(tokens), strict=False):
         if term:
             content = term.endswith(CONTENT_MARK)
-            word = Word(
-                text[place.start : place.end], term[:-1] if content else term, content, place.start, place.senses
-            )
+            word = Word(token.surface, term[:-1] if content else term, content, start, token.senses)
         elif term is None:
             word = words.pop()
-            senses = place.senses if token.form == word.form else ()
-            word = word._replace(surface=text[word.start : place.end], senses=senses)
+            senses = token.senses if token.form == word.form else ()
+            word = word._replace(surface=word.surface + token.surface, senses=senses)
         else:
             continue
         counts = token.kind == "#" or token.form in _COUNTED_PEOPLE.values()

@@ -1,0 +1,158 @@
+"""A text as it would have been written: without hesitations and false starts, and with its marks.
+
+This comes before the rules, and works on the text itself, because Sudachi misreads the words around such noise. A
+meaning is that of the written text, so `tidy`, which gives that text, always says the same as its input.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from iikae.language.base import MAX_SENTENCE_LENGTH
+from iikae.language.japanese.restarts import MAY_RESTART, Restarts
+from iikae.language.japanese.tokenizer import Tokenizer
+from iikae.language.japanese.tokens import Token, begins_phrase, starts_of
+from iikae.language.line import Span
+from iikae.language.literals import Literal
+from iikae.language.wordlists import WordLists
+
+_MOST_ROUNDS = 8  # One edit can uncover another, as when a filler stands between a phrase and its repeat.
+
+_SOUND = r"""
+    え(?:[ー〜～]+っ?|っ)と(?!ても|ころ|なり|もだち|にかく|りあえず|思[っいわ]|驚)[ー〜～]*(?:ですね|ね(?=、))?
+  | ええっ?と(?![こき思言しい]|おも)[ー〜～]*(?:ですね)?
+  | (?<!いい)(?<!\bい)(?<!\bへ)(?<!\bね)(?<![げえ])え[ー〜～]+(?![ー〜～っ]|と[思驚]|[!?！？])
+  | [あそ]の[ー〜～ぉ]+(?:ですね)? | あのう(?![ぁ-ん]) | あの(?:ですね|ね(?=、)|さ(?=、))
+  | うー+ん(?:と(?![ぁ-ん思唸]))? | \bんー+(?:と(?![ぁ-ん]))? | \bう[〜～]ん
+  | (?<![ゃまなさわやあ])あー+(?![ーっゆだしやなで]|い[うっ]|[!?！？])
+  | (?:\b|(?<=[はがをにで]))あの(?=[、,， 　]|す[みい]ま|[こそど][れこの]|いくら|私(?!立)|実は|えー|えっと)
+  | \b(?:あっ?|えと|ま[あぁー])(?=[、,， 　]) | (?<!まあ)(?<![あ-ん])まあ(?=[一-鿿ァ-ヶ])
+"""
+_PAUSE = r"[、,， 　…]*"
+# その、 may point at something, so it goes only beside another hesitation.
+_HESITATION = re.compile(rf"(?:\bその、)?(?:(?:{_SOUND}){_PAUSE}(?:その、)?)+", re.VERBOSE)
+_MAY_HESITATE = re.compile(r"[えあうのん][ー〜～ぉ]|え[えっ]?と|あ[のっ、,， 　]|ま[あぁー]")
+_RUNS_TOGETHER = re.compile(r"[\dA-Za-z〇一二三四五六七八九十百千万]{2}")
+_STOPS = "。｡！？!?\n"
+_INNER_MARK = re.compile(r"[、，,。｡！？!?\n].")
+_POLITE_END = r"(?:ま(?:す|せん|した|しょう)|で(?:す|した|しょう)|(?:くだ|下)さい)"
+_RUN_ON = re.compile(
+    rf"""(?P<comma> ^(?:はい|いいえ|す[みい]ません) | {_POLITE_END}(?:が|け(?:れ)?ども?) )(?=\w)
+       | (?: {_POLITE_END}(?P<particle>かね|よね|[かねよ])? | (?<=[だたいる])(?:よね|[ねよ]) )(?=\w)""",
+    re.VERBOSE,
+)
+# In very polite speech a ます form describes the noun after it: お送りしました資料.
+_DESCRIBES = re.compile(r"(?:[おご御](?!願)\w{1,4}し|(?<!願い)いたし|いただき|頂き|(?<!う)ござい|おり|申し上げ)ま\w\w?$")
+_FORMAL_NOUN = re.compile(r"こと|事[がをはもで]|ため|為|際|場合|とき|時[にはの]|方[はがにも]|もの|通り|旨|故|ところ(?!で)|次第|限り|どうか")
+_UNFINISHED = re.compile(r"(?:[ぁ-ん]ー?|^(?:はい|いいえ|いえ|ええ|うん|ううん)(?P<comma>[、,，]))(?=\s*$)")
+_ASKS = re.compile(r"(?:どこ|いくら|いつ|どれ|どっち|だれ|なぜ)\s*$")
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    new: str
+    why: str
+
+
+class Written(NamedTuple):
+    text: str
+    literals: list[Literal]
+    tokens: list[Token] | None  # If they had to be worked out.
+    rounds: Sequence[Sequence[Edit]]  # The edits of each round, with their places in the text of that round.
+    original: str
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the text would stay as it is if it were read again."""
+        return len(self.rounds) < _MOST_ROUNDS and len(self.text) <= MAX_SENTENCE_LENGTH
+
+    def noise(self) -> Iterator[tuple[str, str, Span]]:
+        """Why each stretch went, its words, and its place in the original."""
+        for number, edits in enumerate(self.rounds):
+            for edit in edits:
+                if edit.why != "mark":
+                    start, end = self.in_original((edit.start, edit.end), number)
+                    yield edit.why, self.original[start:end], (start, end)
+
+    def in_original(self, span: Span, before_round: int | None = None) -> Span:
+        start, end = span
+        for edits in reversed(self.rounds[:before_round]):
+            for edit in edits:
+                grown = edit.end - edit.start - len(edit.new)
+                start = start if start < edit.start else max(start + grown, edit.end)
+                end = end if end <= edit.start else max(end + grown, edit.start)
+        return start, max(start, end)
+
+
+class Transcriber:
+    def __init__(self, tokenizer: Tokenizer, lists: WordLists) -> None:
+        self._tokenizer = tokenizer
+        self._restarts = Restarts(tokenizer, lists)
+
+    def written(self, text: str) -> Written:
+        rounds: list[list[Edit]] = []
+        original = text
+        while True:
+            literals, tokens = self._tokenizer.literals(text), None
+            edits = _outside(literals, list(_hesitations(text))) if _MAY_HESITATE.search(text) else []
+            edits = edits or _outside(literals, _final_mark(text))
+            if not edits and MAY_RESTART.search(text):
+                tokens = self._tokenizer.tokens(text, literals)
+                edits = _outside(literals, [Edit(*span, "", why) for span, why in self._restarts.find(text, tokens)])
+            if not edits and not _INNER_MARK.search(text) and _RUN_ON.search(text):
+                tokens = tokens or self._tokenizer.tokens(text, literals)
+                edits = list(_missing_marks(text, tokens))
+            if not edits or len(rounds) == _MOST_ROUNDS:
+                return Written(text, literals, tokens, rounds, original)
+            rounds.append(edits)
+            for start, end, new, _ in reversed(edits):
+                text = text[:start] + new + text[end:]
+
+
+def _outside(literals: list[Literal], edits: list[Edit]) -> list[Edit]:
+    if not literals:
+        return edits
+    covered = {place for literal in literals for place in range(literal.start, literal.end)}
+    return [edit for edit in edits if covered.isdisjoint(range(edit.start - (edit.why == "mark"), edit.end))]
+
+
+def _hesitations(text: str) -> Iterator[Edit]:
+    for found in _HESITATION.finditer(text):
+        start, end = found.span()
+        opens = not start or text[start - 1] in _STOPS
+        closes = end == len(text) or text[end] in _STOPS
+        if opens and closes:
+            if end + 1 < len(text) and text[end] == "。":  # A hesitation that is all there is stays.
+                yield Edit(start, end + 1, "", "hesitation")
+        elif closes:
+            yield Edit(start - (text[start - 1] in "、,，"), end, "", "hesitation")
+        else:
+            runs_together = start and _RUNS_TOGETHER.fullmatch(text[start - 1] + text[end])
+            yield Edit(start, end, "、" if runs_together else "", "hesitation")
+
+
+def _final_mark(text: str) -> list[Edit]:
+    """A text that ends in a kanji or in katakana is more likely a label than a sentence."""
+    if text[-1:] in _STOPS or not (found := _UNFINISHED.search(text, max(len(text.rstrip()) - 4, 0))):
+        return []
+    start = found.start("comma") if found["comma"] else found.end()
+    return [Edit(start, found.end(), "？" if _ASKS.match(text, start - 2) else "。", "mark")]
+
+
+def _missing_marks(text: str, tokens: list[Token]) -> Iterator[Edit]:
+    places = {start: place for place, start in enumerate(starts_of(tokens)[:-1])}
+    for found in _RUN_ON.finditer(text):
+        end = found.end()
+        place = places.get(end)
+        if place is None or not begins_phrase(tokens[place]) or _FORMAL_NOUN.match(text, end):
+            continue
+        last = tokens[place - 1]
+        if found["comma"]:
+            if last.tag[0] in ("感動詞", "助動詞", "助詞"):
+                yield Edit(end, end, "、", "mark")
+        elif last.tag[1] == "終助詞":
+            yield Edit(end, end, "。", "mark")
+        elif last.tag[0] == "助動詞" or last.form == "下さる":
+            if not (tokens[place].tag[0] in ("名詞", "接頭辞") and _DESCRIBES.search(text, max(end - 12, 0), end)):
+                yield Edit(end, end, "。", "mark")
