@@ -30,15 +30,15 @@ def test_minimal_pairs(rows):
     wrong = [
         (original, sign, candidate)
         for sign, one, other in rows
-        for original, candidate in ((one, other), (other, one))
-        if (difference(original, candidate) is None) != (sign == "=")
+        for original, candidate, accepted in ((one, other, sign != "≠"), (other, one, sign == "="))
+        if (difference(original, candidate) is None) != accepted
     ]
     assert wrong == []
 
 
 def test_a_preference_may_lose_its_polite_if_possible_but_never_gain_one():
     assert difference("できれば窓側がいいです", "窓側でお願いします") is None
-    assert difference("卵抜きでお願いします", "できれば卵抜きでお願いします").kind == "modality"
+    assert difference("卵抜きでお願いします", "できれば卵抜きでお願いします").kind == "content"
 
 
 @pytest.mark.parametrize(

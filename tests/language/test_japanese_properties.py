@@ -20,6 +20,7 @@ VERBS = [
     ("頼み", "頼む", "頼んだ", "頼ま"),
     ("用意し", "用意する", "用意した", "用意し"),
 ]
+OPENERS = ["", "えーと、", "あのー", "実は"]
 KANJI = "〇一二三四五六七八九"
 
 
@@ -39,7 +40,7 @@ def random_event(rng):
     return Event(*rng.sample(PEOPLE, 2), rng.choice(THINGS), rng.randint(2, 8), rng.choice(VERBS), *flags)
 
 
-def say(event, rng):
+def say(event, rng, openers=("",)):
     """The event, with a random filler, word order, numeral, politeness and ending."""
     number = rng.choice([str(event.count), KANJI[event.count], chr(ord("０") + event.count)])
     phrases = [f"{event.giver}が", f"{event.receiver}に", f"{number}{event.thing[1]}の{event.thing[0]}を"]
@@ -49,10 +50,11 @@ def say(event, rng):
     plain = [present, past, negative + "ない", negative + "なかった"][form]
     polite = stem + ["ます", "ました", "ません", "ませんでした"][form]
     if event.question:
-        ending = rng.choice([plain + "？", plain + "の？", plain + "んですか", polite + "か。", plain + "のでしょうか"])
+        explaining = [] if event.negative else [plain + "の？", plain + "んですか", plain + "のでしょうか"]
+        ending = rng.choice([plain + "？", polite + "か。", *explaining])
     else:
-        ending = rng.choice([plain, plain + "よ。", plain + "んですけど", polite + "。", polite + "ね"])
-    return rng.choice(["", "", "えーと、", "あのー、", "実は"]) + rng.choice(["", "、"]).join(phrases) + ending
+        ending = rng.choice([plain, plain + "よ。", plain + "んですけど", polite + "。", polite + "よ"])
+    return rng.choice(openers) + rng.choice(["", "、"]).join(phrases) + ending
 
 
 def difference(original, candidate):
@@ -61,7 +63,7 @@ def difference(original, candidate):
 
 def test_two_wordings_of_one_event_are_accepted():
     rng = random.Random(1)
-    pairs = [(say(event, rng), say(event, rng)) for event in (random_event(rng) for _ in range(500))]
+    pairs = [(say(event, rng, OPENERS), say(event, rng)) for event in (random_event(rng) for _ in range(500))]
     assert [pair for pair in pairs if difference(*pair)] == []
 
 

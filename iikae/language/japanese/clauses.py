@@ -7,7 +7,9 @@ from typing import NamedTuple
 from iikae.language.japanese.symbols import PAUSE, STEM, STOP
 
 _NOMINAL = "nsphluxyq"
-_PREDICATE_MARKS = frozenset(("する", "だ", "な", "なら", "だろう", "疑問", "確認", "かな", "かも", "である", "じゃない", "のか", STOP))
+_PREDICATE_MARKS = frozenset(
+    ("する", "だ", "な", "なら", "だろう", "疑問", "確認", "かな", "かも", "である", "じゃない", "のか", STOP)
+)
 # A phrase that ends in one of these belongs to the next.
 _LINKS = frozenset(("の", "と", "や", "か", "とか"))
 _COUNTERS_OF_THINGS = frozenset("つ枚本杯冊台")

@@ -1,6 +1,7 @@
 """Where a text can be cut: into sentences, and a sentence into clauses that could each be translated alone."""
 
 import re
+from itertools import pairwise
 
 from iikae.language.japanese.tokens import Token, begins_phrase, starts_of
 
@@ -14,7 +15,9 @@ _LINK = re.compile(
     re.VERBOSE,
 )
 # A quotation, a denial or a question about the reason takes in the clauses before it.
-_REACHES_BACK = re.compile(r"と(?:言|い[うっいわ]|聞|書)|って(?:言|聞)|[わ訳]け?(?:で|じゃ)|[のん](?:では|じゃ)な|[（(）)]")
+_REACHES_BACK = re.compile(
+    r"と(?:言|い[うっいわ]|聞|書)|って(?:言|聞)|[わ訳]け?(?:で|じゃ)|[のん](?:では|じゃ)な|[（(）)]"
+)
 _SPEAKER = ("私", "僕", "俺", "私達", "我々")
 
 
@@ -51,12 +54,15 @@ def clause_starts(text: str, tokens: list[Token]) -> list[int]:
         link, following = places.get(found.start()), places.get(found.end())
         if following is None or not begins_phrase(tokens[following]):
             continue
-        if found["answer"] or (
-            link
-            and final.tag[0] != "名詞"  # The clause may describe that noun.
-            and _is_link(tokens[link - 1], tokens[link], tokens[following])
-            and not _REACHES_BACK.search(text, found.end())
-            and not _lends_its_topic(tokens[first:link], tokens[following:])
+        if (
+            found["answer"]
+            or (
+                link
+                and final.tag[0] != "名詞"  # The clause may describe that noun.
+                and _is_link(tokens[link - 1], tokens[link], tokens[following])
+                and not _REACHES_BACK.search(text, found.end())
+                and not _lends_its_topic(tokens[first:link], tokens[following:])
+            )
         ):
             starts.append(found.end())
             first = following
@@ -69,13 +75,24 @@ def _is_link(before: Token, link: Token, following: Token) -> bool:
     if before.tag[0] not in ("動詞", "形容詞", "助動詞"):
         return False
     if link.tag[1] == "準体助詞":  # 安いのでいい is also "a cheap one will do".
-        return following.form not in ("良い", "宜しい", "構う", "結構", "大丈夫", "十分", "有る", "御", "御願い", "無い")
+        return following.form not in (
+            "良い",
+            "宜しい",
+            "構う",
+            "結構",
+            "大丈夫",
+            "十分",
+            "有る",
+            "御",
+            "御願い",
+            "無い",
+        )
     return link.tag[1] == "接続助詞" or link.surface in ("ため", "ので", "んで")
 
 
 def _lends_its_topic(clause: list[Token], rest: list[Token]) -> bool:
     """In 娘は小さいので泳げません, the second clause alone would be about the speaker."""
-    topics = [before for before, token in zip(clause, clause[1:], strict=False) if token.surface == "は"]
+    topics = [before for before, token in pairwise(clause) if token.surface == "は"]
     if all(topic.form in _SPEAKER or topic.tag[0] == "助詞" or topic.tag[2] == "副詞可能" for topic in topics):
         return False
     return not any(token.surface in ("は", "が", "を") or token.form in ("下さる", "願う") for token in rest)

@@ -23,7 +23,8 @@ _SAID_TWICE = re.compile(rf"(?=(\w{{1,30}}?)([っッー]?{_PAUSE}*)\1)")
 _SOUNDED_OUT = re.compile(rf"(?:\b|(?<=[はがをにで]))([ぁ-ん]{{1,3}}?)[っー]?{_PAUSE}+(?=[一-鿿ァ-ヶ])")
 MAY_RESTART = re.compile(
     rf"""(\w\w)(?:\w{{0,28}}{_PAUSE}*)\1 | ([一-鿿を])\2 | (\w)[っッー]?{_PAUSE}+\3
-       | (?:\b[ぁ-ん]{{1,2}}|[はがをにで][ぁ-ん])[っー]?{_PAUSE}+[一-鿿ァ-ヶ] | {_PAUSE}(?:いや|いえ|違|じゃな|もとい|間違え|失礼)
+       | (?:\b[ぁ-ん]{{1,2}}|[はがをにで][ぁ-ん])[っー]?{_PAUSE}+[一-鿿ァ-ヶ]
+       | {_PAUSE}(?:いや|いえ|違|じゃな|もとい|間違え|失礼)
     """,
     re.VERBOSE,
 )
@@ -57,9 +58,9 @@ class Restarts:
             is_one_word = first.reading and start + len(first.surface) > resume  # いろいろ
             if is_one_word or said.isascii() or not (begins_phrase(first) or said == "を" or not place):
                 continue
-            if place and tokens[place - 1].tag[0] in _NOMINAL and tokens[place - 1].tag[2] != "副詞可能":
-                if first.tag[0] in _NOMINAL and len(said) < 3:
-                    continue  # The end of one compound may be the start of the next: 株式会社会社概要.
+            in_compound = place and tokens[place - 1].tag[0] in _NOMINAL and tokens[place - 1].tag[2] != "副詞可能"
+            if in_compound and first.tag[0] in _NOMINAL and len(said) < 3:
+                continue  # The end of one compound may be the start of the next: 株式会社会社概要.
             trials -= 1
             rest = self._tokenizer.tokens(text[resume : resume + len(said) + 12])
             ends = starts_of(rest)
@@ -117,7 +118,9 @@ def _sounded_out(text: str, tokens: list[Token], places: dict[int, int]) -> Iter
         sounds, reading = found[1].translate(_KATAKANA), tokens[word].reading
         own = tokens[first]
         is_word = len(found[1]) > 1 and own.surface == found[1] and own.tag[0] != "感動詞"
-        is_particle = found[1] in "はがをにでともやかのねよなさへし" and found.start() and text[found.start() - 1].isalnum()
+        is_particle = (
+            found[1] in "はがをにでともやかのねよなさへし" and found.start() and text[found.start() - 1].isalnum()
+        )
         is_answer = own.symbols[:1] in (("i:はい",), ("i:いいえ",), ("i:いや",), ("i:ええ",))
         is_ending = first and not begins_phrase(own) and own.tag[0] == "助動詞" and text[found.start() - 1].isalnum()
         if reading.startswith(sounds) and reading != sounds and not (is_word or is_particle or is_answer or is_ending):

@@ -109,7 +109,9 @@ class Roles:
             return False
         if self._is_animate(phrase) and phrase.classes[-1] not in "pl":
             return phrase.paused or not _summons(predicate)
-        is_about_a_thing = predicate.name in self._classes["said-of-things"] or predicate.name in self._classes["takes-things"]
+        is_about_a_thing = (
+            predicate.name in self._classes["said-of-things"] or predicate.name in self._classes["takes-things"]
+        )
         return phrase.paused and not is_about_a_thing and phrase.words[-1] not in self._classes["thing"]
 
     def _may_begin_a_list(self, part: Part, clause: Clause) -> bool:

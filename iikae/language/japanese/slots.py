@@ -34,6 +34,7 @@ _VALUES = re.compile(r"(?P<time>D?q(?:H(?:qM)?|:q(?!:)))|(?P<number>q)|(?P<name>
 _NOUN = r"(?:[wy]*[nsphlqPD](?!S)(?:[nsphlqPDHMuxwy:](?!S))*|[tr]x?)"
 _PHRASE = re.compile(rf"(?:{_NOUN}C?[N&]|d?(?:a|jA|jN)|m)*{_NOUN}")
 # A clause that describes a noun reaches back to a は, a pause or a conjunction.
+_ENDS_A_CLAUSE = re.compile("(?<=[vST])|(?<=[CN+])[daj]")
 _DESCRIBING = re.compile(r"[a-zPDHM][a-zA-JL-Z&+:]*$")
 _FUSING_COUNTERS = ("u:人", "u:つ")  # These change with the number: ふたり, 三つ, 10個.
 _MOST_PHRASES = 3
@@ -56,9 +57,8 @@ def gaps_of(symbols: list[str]) -> list[Gap]:
     inner, outer = [], []
     for found in _PHRASE.finditer(letters):
         start, end = found.span()
-        if start and letters[start - 1] in "vST" or letters[start] in "daj" and letters[start - 1 : start] in "CN+":
-            if clause := _DESCRIBING.search(letters, max(start - 40, 0), start):
-                outer = [(clause.start(), end)]
+        if _ENDS_A_CLAUSE.match(letters, start) and (clause := _DESCRIBING.search(letters, max(start - 40, 0), start)):
+            outer = [(clause.start(), end)]
         if (start, end) not in values:
             inner.append((start, end))
     whole = (0, len(symbols) - 1)  # Any phrase could fill that, and no wording would be left.

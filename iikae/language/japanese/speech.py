@@ -42,8 +42,12 @@ _RUN_ON = re.compile(
     re.VERBOSE,
 )
 # In very polite speech a ます form describes the noun after it: お送りしました資料.
-_DESCRIBES = re.compile(r"(?:[おご御](?!願)\w{1,4}し|(?<!願い)いたし|いただき|頂き|(?<!う)ござい|おり|申し上げ)ま\w\w?$")
-_FORMAL_NOUN = re.compile(r"こと|事[がをはもで]|ため|為|際|場合|とき|時[にはの]|方[はがにも]|もの|通り|旨|故|ところ(?!で)|次第|限り|どうか")
+_DESCRIBES = re.compile(
+    r"(?:[おご御](?!願)\w{1,4}し|(?<!願い)いたし|いただき|頂き|(?<!う)ござい|おり|申し上げ)ま\w\w?$"
+)
+_FORMAL_NOUN = re.compile(
+    r"こと|事[がをはもで]|ため|為|際|場合|とき|時[にはの]|方[はがにも]|もの|通り|旨|故|ところ(?!で)|次第|限り|どうか"
+)
 _UNFINISHED = re.compile(r"(?:[ぁ-ん]ー?|^(?:はい|いいえ|いえ|ええ|うん|ううん)(?P<comma>[、,，]))(?=\s*$)")
 _ASKS = re.compile(r"(?:どこ|いくら|いつ|どれ|どっち|だれ|なぜ)\s*$")
 
@@ -154,5 +158,6 @@ def _missing_marks(text: str, tokens: list[Token]) -> Iterator[Edit]:
         elif last.tag[1] == "終助詞":
             yield Edit(end, end, "。", "mark")
         elif last.tag[0] == "助動詞" or last.form == "下さる":
-            if not (tokens[place].tag[0] in ("名詞", "接頭辞") and _DESCRIBES.search(text, max(end - 12, 0), end)):
+            before_a_noun = tokens[place].tag[0] in ("名詞", "接頭辞")
+            if not (before_a_noun and _DESCRIBES.search(text, max(end - 12, 0), end)):
                 yield Edit(end, end, "。", "mark")

@@ -150,7 +150,7 @@ class Speller:
             plain = morpheme.normalized_form_morpheme()
             reading = morpheme.dictionary_form_morpheme().reading_form()
             if written[-2:-1] == _POTENTIAL_ENDINGS[form[-1]] and reading != plain.reading_form():
-                potential = ("可能",) 
+                potential = ("可能",)
                 written = written[:-2] + form[-1]
         kana = written.translate(_HIRAGANA)
         if kana in self._homophones or (_kanji(form) and self._has_rivals(morpheme, written, form)):
