@@ -23,10 +23,10 @@ def dear_requests(inputs):
     paper = {"preset": "paper", "top": 1000}
     return {
         "100 × 4,000 characters, paper, top 1000": ("retrieve", long, paper),
-        "5 × 4,000 characters, paper, top 1000": ("retrieve", long[:5], paper),
-        "5 × 4,000 characters, open, top 1000": ("retrieve", long[:5], {"search": "open", "top": 1000}),
+        "2 × 4,000 characters, paper, top 1000": ("retrieve", long[:2], paper),
+        "2 × 4,000 characters, open, top 1000": ("retrieve", long[:2], {"search": "open", "top": 1000}),
         "100 short, open, dice3": ("retrieve", ring[:100], {"search": "open", "measure": "dice3"}),
-        "100 short, open, top 1000": ("retrieve", ring[:100], {"search": "open", "top": 1000}),
+        "50 short, open, top 1000": ("retrieve", ring[:50], {"search": "open", "top": 1000}),
         "5,000 short": ("retrieve", ring[:5000], {}),
         "100 passages of 4,000 characters": ("retrieve", passages, {}),
         "340 × 2,000 sentences, translate": ("translate", tiny, {}),

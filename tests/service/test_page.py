@@ -132,7 +132,8 @@ def test_each_piece_has_its_own_outcome_and_stored_sentences_can_be_read(page):
     last = page.locator(".piece").last
     expect(last.locator(".fault")).to_contain_text("Check this translation.")
     expect(last.locator(".match > p > .text")).to_have_text(WINDOW)
-    expect(last.locator(".badge")).to_have_text("Cannot stand in")
+    expect(last.locator(".badge")).to_have_text("Differs")
+    last.get_by_text("1 stored sentence").click()
     last.get_by_text("Compare with yours").click()
     expect(last.locator("dd")).to_have_text(["窓を開けません。", WINDOW])
 
@@ -230,7 +231,7 @@ def test_similar_sentences_stay_listed_and_an_empty_box_shows_nothing(page):
     expect(page.locator(".match", has_text="明日")).to_be_visible()
     look_up(page, NO_TICKET)
     page.locator("#preset").select_option("safe paper")
-    expect(page.locator("[data-preset=safe] .badge").first).to_have_text("Cannot stand in")
+    expect(page.locator("[data-preset=safe] .badge").first).to_have_text("Differs")
     expect(page.locator("[data-preset=paper] .badge").first).to_have_text("Close enough")
     page.locator("#sentence").fill("")
     expect(page.locator(".match")).to_have_count(0)
@@ -252,8 +253,7 @@ def test_it_can_be_read_and_used_on_a_phone(page, scheme):
     page.emulate_media(color_scheme=scheme)
     look_up(page, f"{HESITANT_MAP}{FINE}窓を開けません。" + "とても" * 90 + "寒い。")
     expect(page.locator(".whole .answer")).to_be_in_viewport()
-    for summary in page.locator("summary").all():
-        summary.click()
+    page.locator("details").evaluate_all("all => all.forEach((details) => (details.open = true))")
     expect(page.locator(".words .content").first).to_have_text("地図")
     measured = page.evaluate(MEASURES)
     assert measured["text"] >= 13 and measured["contrast"] >= 4.5 and measured["target"] >= 44, measured

@@ -30,22 +30,24 @@ export function addPair(view, text, nearest) {
       tags: [byId("new-tag").value.trim()].filter(Boolean),
       context: view.context,
     };
-    return change("Pair added.", "v1/entries", { entries: [entry], tags: view.tags, lang: view.from });
+    return change(`Added ${named(entry)}`, "v1/entries", { entries: [entry], tags: view.tags, lang: view.from });
   };
 }
 
 export function correct(entry, original, translation) {
   const [from, to] = [original.language, translation.language];
   open({ title: "Correct the translation", from, to, text: original.text, translation: translation.text });
-  save = () => change("Translation corrected.", `v1/entries/${entry.id}/correct`, { translation, text: target.value });
+  save = () => change(`Corrected ${named(translation)}`,
+    `v1/entries/${entry.id}/correct`, { translation, text: target.value });
 }
 
 export const prefer = (entry, translation) =>
-  change("Translation preferred.", `v1/entries/${entry.id}/prefer`, { translation }).catch(showFailure);
+  change(`Preferred ${named(translation)}`, `v1/entries/${entry.id}/prefer`, { translation }).catch(showFailure);
 
 export const remove = (entry, translation) =>
-  change(translation ? "Translation removed." : "Entry removed.", `v1/entries/${entry.id}/remove`, { translation })
-    .catch(showFailure);
+  change(`Removed ${named(translation ?? entry)}`, `v1/entries/${entry.id}/remove`, { translation }).catch(showFailure);
+
+const named = ({ text }) => `“${[...text].slice(0, 40).join("")}${[...text].length > 40 ? "…" : ""}”`;
 
 export function forgetChanges() {
   undoable.length = 0;
@@ -67,7 +69,8 @@ function open({ title, from, to, text, translation, start, note = [], isNew = fa
 }
 
 async function change(done, path, body) {
-  const { undo } = await call(path, body);
+  byId("results").ariaBusy = "true"; // Its buttons are for the corpus as it was.
+  const { undo } = await call(path, body).finally(() => (byId("results").ariaBusy = "false"));
   if (undo) undoable.push({ done, undo });
   report(done);
 }
@@ -103,8 +106,8 @@ byId("pair").addEventListener("submit", (event) => {
 byId("undo").addEventListener("click", () => once(byId("undo"), async () => {
   try {
     await call("v1/entries/undo", { undo: undoable.at(-1).undo });
-    const undone = `Undone: ${undoable.pop().done.toLowerCase()}`;
-    report(undoable.length ? `${undone} Before that: ${undoable.at(-1).done.toLowerCase()}` : undone);
+    const undone = `Undone: ${undoable.pop().done}`;
+    report(undoable.length ? `${undone} Next to undo: ${undoable.at(-1).done}` : undone);
   } catch (error) {
     if (error.status >= 400 && error.status < 429) undoable.pop(); // Trying again would not help.
     showFailure(error);

@@ -13,6 +13,7 @@ const ROUTES = {
   tidied: ["machine", "Machine translation, after tidying"],
   direct: ["machine", "Machine translation"],
 };
+const opened = new Map();
 
 export async function lookUp(view, show, signal) {
   if (!view.q) {
@@ -71,7 +72,8 @@ function column(answer, view, isTitled) {
     isOnePiece ? make("section.card.piece", {}, outcome(whole, retrievals[0], answer, view), details(whole, 0)) : [
       make("section.card.whole", {},
         whole.translation !== null && quoted("p.answer", view.to, whole.translation),
-        make("p.note", {}, `The corpus translates ${fromCorpus.length} of the ${pieces.length} parts of this text.`)),
+        make("p.note", {}, `The corpus translates ${fromCorpus.length} of the ${pieces.length} parts of this text.`),
+        whole.translation !== null && whole.hard && make("p.fault", {}, "A part of it needs checking; see below.")),
       pieces.map((piece, place) => make("section.card.piece", {},
         quoted("h2", view.from, piece.input.trim()),
         outcome(piece, retrievals[place], answer, view),
@@ -112,14 +114,23 @@ function matches(piece, retrieval, answer, view) {
     addPair(view, text, isOther ? { text: start.text, translation: translationOf(start) } : null);
   };
   const canAdd = view.info.write && retrieval.kind !== "invalid";
-  const isAnswered = piece.translation !== null && piece.route === "stored";
+  const isAnswered = piece.translation !== null && ROUTES[piece.route][0] === "good";
   const listed = retrieval.matches;
-  return [
-    make("div.heading", {},
-      make("h3", {}, listed.length ? counted(listed.length, "stored sentence") : "No stored sentence is listed"),
-      canAdd && button("Add a pair", add, isAnswered ? "quiet" : "main")),
-    make("ol", {}, listed.map((found) => match(found, view))),
-  ];
+  // With several pieces, their outcomes must stay in sight of each other.
+  const list = folded(`${view.preset} ${text}`, answer.pieces.length === 1 || Boolean(view.similar),
+    counted(listed.length, "stored sentence"),
+    make("ol", {}, listed.map((found) => match(found, view))));
+  return make("div.behind", {},
+    canAdd && button("Add a pair", add, isAnswered ? "quiet" : "main"),
+    listed.length ? list : make("p.note", {}, "No stored sentence to list"));
+}
+
+// What the user has opened or closed stays so when the results are drawn again, as they are after each change.
+function folded(name, isOpen, summary, content) {
+  const title = make("summary", {}, summary);
+  const details = make("details", { open: opened.get(name) ?? isOpen ? "" : null }, title, content);
+  title.addEventListener("click", () => opened.set(name, !details.open));
+  return details;
 }
 
 const preferenceOf = ({ preferred }, { to }) =>
@@ -131,7 +142,7 @@ function match(found, view) {
   const hasRivals = preference?.rivals.length > 1;
   const options = { to: view.to, preference: hasRivals && preference };
   const isSafe = view.preset === "safe";
-  const verdict = identical ? "The same text" : !accepted ? "Cannot stand in" : isSafe ? "Says the same" : "Close enough";
+  const verdict = identical ? "The same text" : !accepted ? "Differs" : isSafe ? "Says the same" : "Close enough";
   return make("li.match", {},
     make("p", {}, quoted("span", view.from, text), badge(accepted ? "good" : "bad", verdict)),
     !accepted && make("p.note.why", {}, sentenceCase(reason)),
