@@ -7,7 +7,7 @@ import simplemma
 from iikae.language.base import Language
 from iikae.language.english.clauses import clauses_of
 from iikae.language.english.contrast import UNCASED, case_difference, contrast
-from iikae.language.english.reader import Reader
+from iikae.language.english.reader import Plain, Reader
 from iikae.language.english.slots import frames_of, slots_of
 from iikae.language.english.tidying import UNFINISHED, tidied
 from iikae.language.english.tokens import split_sentences
@@ -21,12 +21,14 @@ _REMEMBERED_SENTENCES = 1 << 11
 
 
 class EnglishSentence(Sentence):
-    __slots__ = ("_is_cut", "_meaning", "_plain", "_reader", "_terms")
+    __slots__ = ("_clauses", "_language", "_meaning", "_notes", "_reader", "_terms")
 
-    def __init__(self, text: str, reader: Reader) -> None:
-        self.text, self._reader = text, reader
+    def __init__(self, text: str, language: "English") -> None:
+        self.text, self._language, self._reader = text, language, language.reader
         self._terms: list[str] | None = None
         self._meaning: Meaning | None = None
+        self._clauses: list[Plain] | None = None
+        self._notes: list[str] = []
 
     @property
     def terms(self) -> list[str]:  # type: ignore[override]
@@ -47,35 +49,49 @@ class EnglishSentence(Sentence):
     @property
     def meaning(self) -> Meaning:
         if self._meaning is None:
-            line = self._reader.spoken(self.text)
-            clauses, notes = clauses_of(line.symbols), line.notes
             symbols: list[str] = []
-            for clause in clauses:
-                plain = self._reader.plain(line, clause)
-                symbols += plain.symbols
-                notes += plain.notes
-            if self.text.islower():
-                notes.append(UNCASED)
-            self._plain, self._is_cut = symbols, len(clauses) > 1
-            topic = " ".join(sorted({word.topic for word in map(token, symbols)})).lstrip()
+            topics: set[str] = set()
+            for clause in self._plain_clauses():
+                symbols += clause.symbols
+                topics |= clause.topics
             form = " ".join(symbols)
             key = form.lower()
-            self._meaning = Meaning.of(topic, key, "" if form == key else form, notes)
+            notes = [*self._notes, UNCASED] if self.text.islower() else self._notes
+            self._meaning = Meaning.of(" ".join(sorted(topics)).lstrip(), key, "" if form == key else form, notes)
         return self._meaning
+
+    def _plain_clauses(self) -> list[Plain]:
+        """A text is read sentence by sentence, so that each is read once, whether alone or as part of it."""
+        if self._clauses is None:
+            clauses: list[Plain] = []
+            notes: list[str] = []
+            if len(texts := split_sentences(self.text)) > 1:
+                for text in texts:
+                    sentence = self._language.sentence(text.rstrip())
+                    clauses += sentence._plain_clauses()
+                    notes += sentence._notes
+            else:
+                line = self._reader.spoken(self.text)
+                notes = line.notes
+                for clause in clauses_of(line.symbols):
+                    clauses.append(self._reader.plain(line, clause))
+                    notes += clauses[-1].notes
+            self._notes, self._clauses = notes, clauses
+        return self._clauses
 
     @property
     def slots(self) -> list[Slot]:
-        return slots_of(self.text, self._reader.spoken(self.text, with_spans=True))
+        return slots_of(self.text, self._reader.located(self.text))
 
     @property
     def frames(self) -> list[str]:
-        return frames_of(self._plain) if self.meaning.key else []
+        return frames_of([symbol for clause in self._plain_clauses() for symbol in clause.symbols])
 
     @property
     def clauses(self) -> list[tuple[int, int]]:
-        if not (self.meaning.key and self._is_cut):
+        if len(self._plain_clauses()) < 2:
             return [(0, len(self.text))]
-        line = self._reader.spoken(self.text, with_spans=True)
+        line = self._reader.located(self.text)
         cuts = [line.span(clause.end, clause.end + 1)[1] for clause in clauses_of(line.symbols)[:-1]]
         return list(zip([0, *cuts], [*cuts, len(self.text)], strict=True))
 
@@ -87,10 +103,10 @@ class English(Language):
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__(lexicon)
-        self._english = Reader(lexicon)
-        self.book = self._english.book
+        self.reader = Reader(lexicon)
+        self.book = self.reader.book
         # One input is analysed to tidy it, to look it up and to check its substitute.
-        self._remembered = lru_cache(maxsize=_REMEMBERED_SENTENCES)(self._sentence)
+        self.sentence = lru_cache(maxsize=_REMEMBERED_SENTENCES)(self._sentence)
 
     @property
     def dictionary(self) -> str:
@@ -101,20 +117,20 @@ class English(Language):
         return _fingerprint()
 
     def _analyze(self, text: str) -> Sentence:
-        return self._remembered(text)
+        return self.sentence(text)
 
     def _sentence(self, text: str) -> EnglishSentence:
-        return EnglishSentence(text, self._english)
+        return EnglishSentence(text, self)
 
     def split(self, text: str) -> list[str]:
         return split_sentences(text)
 
     def trace(self, text: str) -> Line:
-        return self._english.trace(text)
+        return self.reader.trace(text)
 
     def _tidied(self, text: str) -> str:
         if UNFINISHED.search(text) or self._analyze(text).meaning.extras:
-            return tidied(text, self._english)
+            return tidied(text, self.reader)
         return text
 
     def _difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
@@ -124,8 +140,8 @@ class English(Language):
 
     def bears_out(self, example: Example) -> bool:
         """From the rules as they are now, not from memory."""
-        self._remembered.cache_clear()
-        self._english.remembered.cache_clear()
+        self.sentence.cache_clear()
+        self.reader.remembered.cache_clear()
         return super().bears_out(example)
 
 

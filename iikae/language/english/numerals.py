@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import lru_cache
 from itertools import pairwise
 
 from iikae.language.english.vocabulary import CACHE_SIZE, LISTS, Token, token
@@ -19,27 +18,32 @@ _DIGITS = re.compile(r"-?(?:[1-9]\d{0,2}(?:,\d{3}){1,6}|0|[1-9]\d{0,20}|(?=\.))(
 _CLOCK = re.compile(r"0?(\d\d?:[0-5]\d)")
 _PAST_THE_HOUR = {"half": 30, "quarter": 15}
 _OPENERS = frozenset({*_CARDINALS, *_ORDINALS, *_SIGNS, *_PAST_THE_HOUR, "minus"})
+_NO_OPENERS: set[str] = set()  # Symbols seen so far that open no numeral. Most lines have no others.
 
 
 def join_numerals(line: Line, exact: bool) -> None:
     """Unless it is to be exact, "at six" is taken for a time, and "£6" for "six pounds"."""
-    if not any(map(_may_open, line.symbols)):
+    if _NO_OPENERS.issuperset(line.symbols):
         return
-    tokens = [_EDGE, *map(token, line.symbols), _EDGE]
-    start = 1
-    while start < len(tokens):
-        if _may_open(tokens[start].form) and (found := _read(tokens, start, exact)):
+    openers = [place for place, form in enumerate(line.symbols, 1) if form not in _NO_OPENERS and _may_open(form)]
+    tokens = [_EDGE, *map(token, line.symbols), _EDGE] if openers else []
+    joined = done = 0
+    for place in openers:
+        start = place - joined
+        if place >= done and (found := _read(tokens, start, exact)):
             form, end = found
-            article = tokens[start - 1].form == "a" and _CARDINALS.get(tokens[start].form.lower(), 0) >= 100
-            start -= article
+            start -= tokens[start - 1].form == "a" and _CARDINALS.get(tokens[start].form.lower(), 0) >= 100
             tokens[start:end] = [token(form)]
             line.replace(start - 1, end - 1, [form])
-        start += 1
+            joined, done = joined + end - start - 1, end + joined
 
 
-@lru_cache(maxsize=CACHE_SIZE)
 def _may_open(form: str) -> bool:
-    return form.partition("-")[0] in _OPENERS or form.lstrip("-.")[:1].isdigit()
+    if form.partition("-")[0] in _OPENERS or form.lstrip("-.")[:1].isdigit():
+        return True
+    if len(_NO_OPENERS) < CACHE_SIZE:
+        _NO_OPENERS.add(form)
+    return False
 
 
 def _read(tokens: Sequence[Token], start: int, exact: bool) -> tuple[str, int] | None:
@@ -47,7 +51,7 @@ def _read(tokens: Sequence[Token], start: int, exact: bool) -> tuple[str, int] |
     first = tokens[start].form
     if first == "second" and _is_moment(tokens[start - 1], tokens[start + 1]):
         return None
-    if clock := _CLOCK.fullmatch(first):
+    if clock := ":" in first and _CLOCK.fullmatch(first):
         return _time(clock[1], tokens, start + 1)
     if first in _PAST_THE_HOUR:
         hour = _amount(tokens, start + 2) if tokens[start + 1].form == "past" else None
@@ -118,7 +122,8 @@ def _modifier(form: str, start: int) -> tuple[str, int] | None:
 def _amount(tokens: Sequence[Token], start: int) -> tuple[str, int] | None:
     form = tokens[start].form
     if _DIGITS.fullmatch(form):
-        value, end = re.sub(r"^(-?)\.", r"\g<1>0.", form.replace(",", "")), start + 1
+        value, end = form.replace(",", "").replace("-.", "-0."), start + 1
+        value = "0" * value.startswith(".") + value
     elif spelled := _spelled(tokens, start):
         value, end = spelled
         if tokens[end].form == "point" and value.isdigit():
@@ -138,6 +143,8 @@ def _amount(tokens: Sequence[Token], start: int) -> tuple[str, int] | None:
 
 def _spelled(tokens: Sequence[Token], start: int) -> tuple[str, int] | None:
     """The longest well-formed number in words. "Two three" and "twenty twenty" are two numbers each."""
+    if "NUMERAL" not in tokens[start].tags:
+        return None
     words: list[str] = []
     best = None
     for end in range(start, min(start + 20, len(tokens))):

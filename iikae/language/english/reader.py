@@ -3,6 +3,7 @@
 Whatever no rule knows stays in that form as it was written, so it matches only itself.
 """
 
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from iikae.language.english.clauses import Clause, clauses_of, put_in_cuts
 from iikae.language.english.numerals import join_numerals
 from iikae.language.english.phrases import InflectedSynonyms, ProtectedTerms, join_compounds, join_phrasal_verbs
 from iikae.language.english.restarts import drop_repairs, drop_repeats
-from iikae.language.english.tokens import FINAL_MARKS, tokenize
+from iikae.language.english.tokens import FINAL_MARKS, split_sentences, tokenize
 from iikae.language.english.vocabulary import CLASS_NAMES, token, words_of
 from iikae.language.line import Line
 from iikae.language.literals import Literal, find_literals, literal_symbol, narrow
@@ -21,6 +22,7 @@ from iikae.language.sentence import Lexicon
 _MARKS = {"?": "<question>", ".": "<statement>", "!": "<exclamation>"}
 _PLAIN_MARKS = {"<unmarked>": "<statement>", "<exclamation>": "<statement>"}
 _MENTIONS = words_of("MENTIONS") | {"spelled", "pronounced"}
+_PLAIN_WORDS = re.compile(r"(?:[A-Za-z][a-z]*+(?:'[a-z]++)?,? )*+[A-Za-z][a-z]*+(?:'[a-z]++)?[.?!,]? *")  # No literals.
 _REMEMBERED_CLAUSES = 1 << 14
 
 
@@ -47,6 +49,7 @@ class Plain(NamedTuple):
 
     symbols: list[str]
     notes: list[str]
+    topics: frozenset[str]
 
 
 class Reader:
@@ -68,9 +71,20 @@ class Reader:
         join_phrasal_verbs(line)
         return line
 
+    def located(self, text: str) -> Line:
+        """Each of a text's sentences as `spoken` gives it, with spans in the whole text."""
+        sentences = split_sentences(text)
+        whole, start = self.spoken(sentences[0], with_spans=True), len(sentences[0])
+        for sentence in sentences[1:]:
+            if whole.symbols and whole.symbols[-1] not in FINAL_MARKS:  # Its mark may have been inside a quotation.
+                whole.replace(len(whole.symbols), len(whole.symbols), ["<stop>"])
+            _extend(whole, self.spoken(" " * start + sentence, with_spans=True))
+            start += len(sentence)
+        return whole
+
     def spoken(self, text: str, with_spans: bool = False) -> Line:
-        """The text's own words without their noise, and with cuts between its clauses."""
-        literals = find_literals(text)
+        """One sentence's own words without their noise, and with cuts between its clauses."""
+        literals = [] if _PLAIN_WORDS.fullmatch(text) else find_literals(text)
         line = tokenize(text, True, with_spans or bool(literals or self._protected))
         if self._protected:
             self._protected.join(text, line)
@@ -94,10 +108,10 @@ class Reader:
     def _plain(self, *symbols: str) -> Plain:
         line = Line(list(symbols))
         self._reword(line)
-        return Plain(line.symbols, line.notes)
+        return Plain(line.symbols, line.notes, frozenset([word.topic for word in map(token, line.symbols)]))
 
     def trace(self, text: str) -> Line:
-        spoken = self.spoken(text, with_spans=True)
+        spoken = self.located(text)
         spans = spoken.spans or []
         whole = Line([], [])
         whole.notes, whole.steps, whole.noise = spoken.notes, spoken.steps, spoken.noise
@@ -105,10 +119,7 @@ class Reader:
             opening = (spans[start][0], spans[start][0])
             line = Line([_MARKS.get(closer, "<unmarked>"), *spoken.symbols[start:end]], [opening, *spans[start:end]])
             self._reword(line)
-            whole.symbols += line.symbols
-            whole.spans = [*(whole.spans or ()), *(line.spans or ())]
-            whole.notes += line.notes
-            whole.steps += line.steps
+            _extend(whole, line)
         return whole
 
     def _reword(self, clause: Line) -> None:
@@ -122,6 +133,14 @@ class Reader:
             symbols[0] = "<question>"
         elif symbols:
             symbols[0] = _PLAIN_MARKS.get(symbols[0], symbols[0])
+
+
+def _extend(whole: Line, part: Line) -> None:
+    whole.symbols += part.symbols
+    whole.spans = [*(whole.spans or ()), *(part.spans or ())]
+    whole.notes += part.notes
+    whole.steps += part.steps
+    whole.noise += part.noise
 
 
 def _join_literals(text: str, line: Line, literals: list[Literal]) -> None:

@@ -1,6 +1,7 @@
 """Words that a speaker says again, breaks off or takes back. Each goes only where it can be nothing else."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from iikae.language.english.tokens import BROKEN_OFF, FINAL_MARKS
 from iikae.language.english.vocabulary import Token, is_common_word, token
@@ -54,6 +55,8 @@ def drop_repeats(line: Line) -> None:
                     symbols[resume] = words[resume] if symbols[resume].istitle() else symbols[resume]
                 line.drop_noise(start, resume, "fragment")
                 del words[start:resume]
+    elif len(set(words)) == len(words) or (_PAUSES.isdisjoint(words) and len(set(pairwise(words))) == len(words) - 1):
+        return
     for start, stop, resume in repeats(words, _PAUSES):
         before = token(symbols[start - 1] if start else ".")
         end = resume + stop - start

@@ -15,7 +15,7 @@ UNFINISHED = re.compile(r"^[a-z]|[.?!] +[a-z]|\bi\b|[\w,]\s*$")
 
 
 def tidied(text: str, reader: Reader) -> str:
-    line = reader.spoken(text, with_spans=True)
+    line = reader.located(text)
     changes = list(_capitals(text, line))
     sentence: list[Clause] = []
     start = 0

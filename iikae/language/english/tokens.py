@@ -1,7 +1,6 @@
 """Text to a line of words and marks, and text to sentences."""
 
 import re
-from functools import lru_cache
 
 from iikae.language.english.vocabulary import CACHE_SIZE, LISTS, normal_form
 from iikae.language.line import Line, Span
@@ -51,24 +50,47 @@ def tokenize(text: str, exact: bool, with_spans: bool = False) -> Line:
     if "o." in text:
         text = _NUMBER_SIGN.sub("№  ", text)
     chunks = text.split()
-    shouted = text.isupper() and len(chunks) > 2
+    known = _KNOWN[exact][len(chunks) > 2 and text.isupper()]
     symbols: list[str] = []
+    if not with_spans:
+        for chunk in chunks:
+            found, _, known = known[chunk]
+            symbols += found
+        return Line(symbols)
     spans: list[Span] = []
-    end, opens_sentence = 0, True
+    end = 0
     for chunk in chunks:
-        found, places, opens_sentence = _read_chunk(chunk, opens_sentence, shouted, exact)
+        found, places, known = known[chunk]
         symbols += found
-        if with_spans:
-            start = text.index(chunk, end)
-            end = start + len(chunk)
-            for first, last in places:
-                spans.append((start + first, start + last))
-    return Line(symbols, spans if with_spans else None)
+        start = text.index(chunk, end)
+        end = start + len(chunk)
+        for first, last in places:
+            spans.append((start + first, start + last))
+    return Line(symbols, spans)
 
 
-@lru_cache(maxsize=2 * CACHE_SIZE)
-def _read_chunk(chunk: str, opens: bool, shouted: bool, exact: bool) -> tuple[list[str], list[Span], bool]:
-    """The symbols of a stretch without spaces, their places in it, and whether it ends a sentence."""
+class _Chunks(dict[str, tuple[list[str], list[Span], "_Chunks"]]):
+    """For each stretch without spaces: its symbols, their places in it, and the table in which to look up the next.
+
+    There is one table for the start of a sentence, where a capital tells nothing, and one for the rest.
+    """
+
+    def __init__(self, exact: bool, shouted: bool, opening: "_Chunks | None" = None) -> None:
+        self._exact, self._shouted = exact, shouted
+        self._opening: _Chunks = self if opening is None else opening
+        self._further: _Chunks = _Chunks(exact, shouted, self) if opening is None else self
+
+    def __missing__(self, chunk: str) -> tuple[list[str], list[Span], "_Chunks"]:
+        symbols, spans = _read_chunk(chunk, self is self._opening, self._shouted, self._exact)
+        if len(self) > CACHE_SIZE:
+            self.clear()
+        return self.setdefault(chunk, (symbols, spans, self._opening if symbols[-1] in FINAL_MARKS else self._further))
+
+
+_KNOWN = [[_Chunks(exact, shouted) for shouted in (False, True)] for exact in (False, True)]
+
+
+def _read_chunk(chunk: str, opens: bool, shouted: bool, exact: bool) -> tuple[list[str], list[Span]]:
     symbols, spans = [], []
     for piece in _PIECE.finditer(chunk):
         start = piece.start()
@@ -79,7 +101,7 @@ def _read_chunk(chunk: str, opens: bool, shouted: bool, exact: bool) -> tuple[li
             spans += [(start, start + len(written))] * len(forms)
             start += len(written)
         opens = opens and not piece.lastgroup
-    return symbols, spans, symbols[-1] in FINAL_MARKS
+    return symbols, spans
 
 
 def _exact(form: str, written: str, chunk: str, start: int) -> str:
