@@ -1,6 +1,7 @@
 """English. docs/english.md describes the rules."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 import simplemma
 
@@ -17,17 +18,19 @@ from iikae.language.rules import Example
 from iikae.language.sentence import CONTENT_MARK, Difference, Lexicon, Meaning, Sentence, Slot, Word
 
 _VERSION = 2  # Raise it when a change to the code analyses some text differently.
-_REMEMBERED_SENTENCES = 1 << 11
+_REMEMBERED_SENTENCES = 1 << 13
 
 
 class EnglishSentence(Sentence):
-    __slots__ = ("_clauses", "_language", "_meaning", "_notes", "_reader", "_terms")
+    __slots__ = ("_clauses", "_cuts", "_frames", "_language", "_meaning", "_notes", "_reader", "_terms")
 
     def __init__(self, text: str, language: "English") -> None:
         self.text, self._language, self._reader = text, language, language.reader
         self._terms: list[str] | None = None
         self._meaning: Meaning | None = None
         self._clauses: list[Plain] | None = None
+        self._frames: list[str] | None = None
+        self._cuts: list[int] | None = None
         self._notes: list[str] = []
 
     @property
@@ -85,15 +88,18 @@ class EnglishSentence(Sentence):
 
     @property
     def frames(self) -> list[str]:
-        return frames_of([symbol for clause in self._plain_clauses() for symbol in clause.symbols])
+        if self._frames is None:
+            self._frames = frames_of([symbol for clause in self._plain_clauses() for symbol in clause.symbols])
+        return self._frames
 
     @property
     def clauses(self) -> list[tuple[int, int]]:
         if len(self._plain_clauses()) < 2:
             return [(0, len(self.text))]
-        line = self._reader.located(self.text)
-        cuts = [line.span(clause.end, clause.end + 1)[1] for clause in clauses_of(line.symbols)[:-1]]
-        return list(zip([0, *cuts], [*cuts, len(self.text)], strict=True))
+        if self._cuts is None:
+            line = self._reader.located(self.text)
+            self._cuts = [line.span(clause.end, clause.end + 1)[1] for clause in clauses_of(line.symbols)[:-1]]
+        return list(pairwise([0, *self._cuts, len(self.text)]))
 
 
 class English(Language):
