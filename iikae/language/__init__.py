@@ -22,7 +22,6 @@ __all__ = [
 ]
 
 DEFAULT_LANGUAGE = "ja"
-LANGUAGES = {"ja": "Japanese", "en": "English"}
 
 
 def load_language(code: str, lexicon: Lexicon = Lexicon()) -> Language:  # noqa: B008 (frozen)

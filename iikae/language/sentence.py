@@ -82,12 +82,16 @@ class Lexicon:
 
 
 class Sentence(ABC):
-    """An analysed text. Only `terms` is worked out at once; most callers never need the rest."""
+    """An analysed text. Each part is worked out when it is first asked for."""
 
-    __slots__ = ("terms", "text")
+    __slots__ = ("text",)
 
     text: str
-    terms: list[str]  # Each word's form, free of white space, plus CONTENT_MARK if and only if it is a content word.
+
+    @property
+    @abstractmethod
+    def terms(self) -> list[str]:
+        """Each word's form, free of white space, plus CONTENT_MARK if and only if it is a content word."""
 
     @property
     @abstractmethod

@@ -94,13 +94,19 @@ class Reader:
 
 
 class DefaultSentence(Sentence):
-    __slots__ = ("_line", "_meaning", "_reader")
+    __slots__ = ("_line", "_meaning", "_reader", "_terms")
 
     def __init__(self, text: str, reader: Reader) -> None:
         self.text, self._reader = text, reader
         self._line = reader.trace(text)
         self._meaning: Meaning | None = None
-        self.terms = [self._form(symbol) + CONTENT_MARK for symbol in self._line.symbols if _is_term(symbol)]
+        self._terms: list[str] | None = None
+
+    @property
+    def terms(self) -> list[str]:
+        if self._terms is None:
+            self._terms = [self._form(symbol) + CONTENT_MARK for symbol in self._line.symbols if _is_term(symbol)]
+        return self._terms
 
     def _form(self, symbol: str) -> str:
         return symbol[1:] if symbol[0] == LITERAL else self._reader.folded(symbol, True)

@@ -5,10 +5,10 @@ are built when they are first entered, so loading costs little.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Generic, TypeVar
 
-from iikae.language.rules.notation import ANY, END, START, Place
+from iikae.language.rules.notation import ANY, END, START, ClassesOf, Place
 
 Value = TypeVar("Value")
 
@@ -17,19 +17,20 @@ _MOST_SYMBOLS = 100_000
 
 
 class Kind:
-    """The symbols that fit the same places."""
+    """The symbols that no rule tells apart."""
 
-    __slots__ = ("bits",)
+    __slots__ = ("bits", "names")
 
-    def __init__(self, bits: int) -> None:
-        self.bits = bits
+    def __init__(self, names: frozenset[str], bits: int) -> None:
+        self.names = names  # What rules call them.
+        self.bits = bits  # The places that they fit.
 
 
 class Kinds(dict[str, Kind]):
-    def __init__(self, places: dict[Place, list[int]], classes_of: Callable[[str], Iterable[str]]) -> None:
+    def __init__(self, places: dict[Place, list[int]], classes_of: ClassesOf, guarded: Iterable[str]) -> None:
         self._places, self._classes_of = places, classes_of
         self._by_name: dict[str, list[Place]] = defaultdict(list)  # The places worth trying for a name.
-        self._named: set[str] = set()
+        self._named = set(guarded)
         for place in places:
             self._named.update(place.refused, *place.wanted)
             for name in place.wanted[0] if place.wanted else ("",):
@@ -37,21 +38,21 @@ class Kinds(dict[str, Kind]):
         self._by_names: dict[frozenset[str], Kind] = {}
         self._bits: dict[Place, int] = {}
 
-    def names(self, symbol: str) -> set[str]:
+    def _names(self, symbol: str) -> set[str]:
         """All that rules may call the symbol."""
         if symbol in (START, END):
             return {symbol}
         return {symbol, ANY, *(f" {name}" if name[0].isupper() else name for name in self._classes_of(symbol))}
 
     def __missing__(self, symbol: str) -> Kind:
-        names = frozenset(self.names(symbol) & self._named)
+        names = frozenset(self._names(symbol) & self._named)
         if names not in self._by_names:
             bits = 0
             for name in ("", *names):
                 for place in self._by_name.get(name, ()):
                     if names.isdisjoint(place.refused) and not any(map(names.isdisjoint, place.wanted)):
                         bits |= self._bits.get(place) or self._bits.setdefault(place, _bits(self._places[place]))
-            self._by_names[names] = Kind(bits)
+            self._by_names[names] = Kind(names, bits)
         if len(self) > _MOST_SYMBOLS:
             self.clear()
         return self.setdefault(symbol, self._by_names[names])
@@ -72,7 +73,7 @@ class State(dict[Kind, "State[Value]"], Generic[Value]):
 
 class Automaton(Generic[Value]):
     def __init__(
-        self, patterns: Iterable[tuple[Sequence[Place], Value]], classes_of: Callable[[str], Iterable[str]]
+        self, patterns: Iterable[tuple[Sequence[Place], Value]], classes_of: ClassesOf, guarded: Iterable[str]
     ) -> None:
         places: dict[Place, list[int]] = defaultdict(list)
         at_depth: dict[int, list[int]] = defaultdict(list)
@@ -87,7 +88,7 @@ class Automaton(Generic[Value]):
         self._firsts, self._lasts = _bits(at_depth[1]), _bits(self._ending)
         self._unfinished = ~self._lasts
         self._depths = [(depth, _bits(at_depth[depth]) & self._unfinished) for depth in sorted(at_depth, reverse=True)]
-        self.kinds = Kinds(places, classes_of)
+        self.kinds = Kinds(places, classes_of, guarded)
         self._states: dict[int, State[Value]] = {}
         self.start = self.state_after(0, self.kinds[START])
 

@@ -10,6 +10,8 @@ from iikae.language.line import EXTRA, HINT
 # What rules call these, and what the engine does. No symbol holds a space, so none is taken for a class or a set.
 START, END, ANY = " START", " END", " ANY"
 
+ClassesOf = Callable[[str], Iterable[str]]
+
 _SET_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
 _LINE = re.compile(r"(?P<pattern>.+?) -> (?P<result>.+?)(?: when: (?P<when>.+?))?(?: unless: (?P<unless>.+))?")
 _BRACKETS = re.compile(r"(?<!\\)\[(.*?)(?<!\\)\]")
@@ -28,7 +30,7 @@ class NotationError(ValueError):
 class Alphabet(NamedTuple):
     """What a language tells the engine about its symbols."""
 
-    classes_of: Callable[[str], Iterable[str]]  # What else rules may call a symbol: NOUN, or ~go for "went".
+    classes_of: ClassesOf  # What else rules may call a symbol: NOUN, or ~go for "went".
     classes: frozenset[str]  # Those of them that are written in capitals.
     changes: Mapping[str, Callable[[str], str]] = {}  # What a copy can be put through, as in `#1.lemma`.
 

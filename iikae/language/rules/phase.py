@@ -1,11 +1,11 @@
 """Applies the rules of one phase to a line."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from iikae.language.line import EXTRA, Line, Step, extras
 from iikae.language.rules.automaton import Automaton, State
-from iikae.language.rules.notation import END, Pattern
+from iikae.language.rules.notation import END, ClassesOf, Pattern
 
 _MOST_STEPS = 8  # For each symbol. A user's rules could go round in a circle.
 
@@ -21,9 +21,10 @@ class Rewrite(NamedTuple):
 class Phase:
     """Of patterns that overlap, the one that begins first wins, then the longest, then the first in the files."""
 
-    def __init__(self, rewrites: Iterable[Rewrite], classes_of: Callable[[str], Iterable[str]]) -> None:
-        self.rewrites = list(rewrites)
-        self._automaton = Automaton([(rewrite.pattern.places, rewrite) for rewrite in self.rewrites], classes_of)
+    def __init__(self, rewrites: Iterable[Rewrite], classes_of: ClassesOf) -> None:
+        patterns = [(rewrite.pattern.places, rewrite) for rewrite in rewrites]
+        guards = {names for _, rewrite in patterns for names in (rewrite.pattern.when, rewrite.pattern.unless)}
+        self._automaton = Automaton(patterns, classes_of, set().union(*guards))
 
     def apply(self, line: Line) -> None:
         symbols, kinds = line.symbols, self._automaton.kinds
@@ -77,8 +78,9 @@ class Phase:
             read += 1
 
     def _allows(self, others: list[str], when: frozenset[str], unless: frozenset[str]) -> bool:
-        names = set().union(*map(self._automaton.kinds.names, set(others)))
-        return names.isdisjoint(unless) and not (when and names.isdisjoint(when))
+        kinds = self._automaton.kinds
+        names = [kinds[symbol].names for symbol in others]
+        return all(map(unless.isdisjoint, names)) and not (when and all(map(when.isdisjoint, names)))
 
 
 def _record(line: Line, rewrite: Rewrite, start: int, end: int, result: list[str]) -> None:
