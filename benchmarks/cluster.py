@@ -1,6 +1,6 @@
-"""The server store at scale: a corpus many times over on several shards, and a cluster that loses a node.
+"""The server store on three nodes, whose elected master is killed during queries, an add and a replace.
 
-Every answer is held to the embedded store's on the plain corpus.
+Every answer is held to the embedded store's. With --copies, also the corpus many times over on several shards.
 """
 
 import os
@@ -8,14 +8,14 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import httpx
 
 from benchmarks.common import best_seconds, read_corpus_texts, read_lines
 from benchmarks.server import JAVA_OPTIONS, corpus_parser
 from iikae import Entry, Indexer, Retriever
-from iikae.parallel import batched
+from iikae.errors import StoreUnavailableError
 from tests.servers import SearchServer, cluster
 
 PRESETS = ("safe", "paper")
@@ -27,75 +27,122 @@ def substitutes(store, preset, inputs):
         return list(retriever.rewrite(inputs))
 
 
-def build(store, entries, lang, shards, replicas):
+def changed_answers(store, inputs, expected):
+    return sum(sum(map(str.__ne__, substitutes(store, preset, inputs), expected[preset])) for preset in PRESETS)
+
+
+def index(store, entries, lang, replace=True):
     """The seconds that it took."""
-    os.environ.update(IIKAE_ES_SHARDS=str(shards), IIKAE_ES_REPLICAS=str(replicas))
     with Indexer(store, lang) as indexer:
-        return best_seconds(lambda: indexer.add(entries, replace=True), 1)
+        return best_seconds(lambda: indexer.add(entries, replace=replace), 1)
 
 
 def many_copies(texts, inputs, lang, expected, copies, shards):
     """Each copy has a tag of its own, so every query meets that many times the candidates."""
-    print("| Entries | Shards | Import, s | Disk, MB | `safe`, ms | `paper`, ms | Changed answers |")
-    print("| ---: " * 7 + "|")
-    changed = 0
+    os.environ.update(IIKAE_ES_SHARDS=str(shards), IIKAE_ES_REPLICAS="0")
     with SearchServer(java_options=JAVA_OPTIONS) as server:
-        for count, parts in ((1, 1), (copies, shards)):
-            store = f"{server.url}/copies-{count}"
-            entries = (Entry(text, tags=(f"copy={copy}",)) for copy in range(count) for text in texts)
-            seconds = build(store, entries, lang, parts, 0)
-            cells = [f"{count * len(texts):,}", parts, f"{seconds:.0f}"]
-            wrong, times = 0, []
-            for preset in PRESETS:
-                wrong += sum(map(str.__ne__, substitutes(store, preset, inputs), expected[preset]))
-                times.append(best_seconds(lambda store=store, preset=preset: substitutes(store, preset, inputs), 5))
-            stats = httpx.get(f"{server.url}/copies-{count}/_stats/store", trust_env=False).json()
-            cells.append(f"{stats['_all']['total']['store']['size_in_bytes'] / 1e6:,.0f}")
-            cells += [*(f"{1000 * each / len(inputs):.2f}" for each in times), wrong]
-            print(f"| {' | '.join(map(str, cells))} |", flush=True)
-            changed += wrong
+        store = f"{server.url}/copies"
+        seconds = index(store, (Entry(text, tags=(f"copy={n}",)) for n in range(copies) for text in texts), lang)
+        size = httpx.get(f"{store}/_stats/store", trust_env=False).json()["_all"]["total"]["store"]["size_in_bytes"]
+        print(f"{copies * len(texts):,} entries on {shards} shards: {seconds:.0f} s to import, {size / 1e6:,.0f} MB")
+        started = time.perf_counter()
+        changed = changed_answers(store, inputs, expected)
+        each = 1000 * (time.perf_counter() - started) / len(inputs)
+    print(f"{each:.2f} ms an input for both presets together, on a cold server; {changed} answers changed")
     return changed
 
 
-def lose_a_node(texts, inputs, lang, expected):
+def ask(node, path):
+    return httpx.get(node.url + path, timeout=130, trust_env=False).raise_for_status().json()
+
+
+@contextmanager
+def master_killed(nodes, wait):
+    """Kills the elected master once `wait(a node that stays)` returns, and brings it back afterwards."""
+    ask(nodes[0], f"/_cluster/health?wait_for_status=green&wait_for_nodes={len(nodes)}&timeout=120s")
+    name = ask(nodes[0], "/_cat/master?format=json")[0]["node"]
+    master = next(node for node in nodes if node.settings["node.name"] == name)
+    survivor = next(node for node in nodes if node is not master)
+    killer = threading.Thread(target=lambda: (wait(survivor), master.kill()), daemon=True)
+    killer.start()
+    yield
+    if master.process is not None:
+        print("The next line proves nothing: the work was over before the kill. Give a larger corpus.")
+    killer.join()
+    master.start()
+
+
+def until_indexing(count):
+    def indexed(node):
+        return ask(node, "/_stats/indexing")["_all"]["primaries"].get("indexing", {}).get("index_total", 0)
+
+    def wait(node):
+        before = indexed(node)
+        while indexed(node) < before + count:
+            time.sleep(0.05)
+
+    return wait
+
+
+def keep_asking(store, inputs, expected):
+    asked = failed = changed = 0
     with ExitStack() as stack:
-        nodes = cluster(2, ("-Xms1g", "-Xmx1g"))
+        retrievers = {preset: stack.enter_context(Retriever(store, preset)) for preset in PRESETS}
+        slowest, deadline = 0.0, time.monotonic() + QUERY_SECONDS
+        while time.monotonic() < deadline:
+            numbers = [(asked // len(PRESETS) + step) % len(inputs) for step in range(20)]
+            for preset, retriever in retrievers.items():
+                started = time.monotonic()
+                try:
+                    found = retriever.rewrite([inputs[number] for number in numbers])
+                    changed += sum(map(str.__ne__, found, (expected[preset][number] for number in numbers)))
+                except StoreUnavailableError:
+                    failed += len(numbers)
+                asked, slowest = asked + len(numbers), max(slowest, time.monotonic() - started)
+    print(f"Queries: {asked:,} asked, {failed} failed, {changed} changed; the slowest batch of 20 took {slowest:.2f} s")
+    return changed
+
+
+def lose_the_master(texts, inputs, lang, expected):
+    os.environ.update(IIKAE_ES_SHARDS="3", IIKAE_ES_REPLICAS="1")
+    with ExitStack() as stack:
+        nodes = cluster(3)
         for node in nodes:
             stack.callback(node.close)
             node.launch()
         for node in nodes:
             node.start()
-        store = f"{nodes[1].url},{nodes[0].url.removeprefix('http://')}/replicated"
-        build(store, texts, lang, 2, 1)
-        health = f"{nodes[0].url}/_cluster/health?wait_for_status=green&wait_for_nodes=2&timeout=120s"
-        httpx.get(health, timeout=130, trust_env=False).raise_for_status()
-        retrievers = {preset: stack.enter_context(Retriever(store, preset)) for preset in PRESETS}
-        threading.Timer(KILL_AFTER_SECONDS, nodes[1].kill).start()
-        asked = changed = 0
-        slowest, deadline = 0.0, time.monotonic() + QUERY_SECONDS
-        while time.monotonic() < deadline:
-            for numbers in batched(range(len(inputs)), 20):
-                for preset, retriever in retrievers.items():
-                    started = time.monotonic()
-                    found = retriever.rewrite([inputs[number] for number in numbers])
-                    changed += sum(map(str.__ne__, found, (expected[preset][number] for number in numbers)))
-                    asked, slowest = asked + len(numbers), max(slowest, time.monotonic() - started)
-    print(f"\nOne of two nodes killed: {asked:,} answers, {changed} changed; the slowest batch took {slowest:.2f} s")
-    return changed
+        store = f"http://{','.join(node.url.removeprefix('http://') for node in nodes)}/replicated"
+        index(store, texts[: len(texts) // 4], lang)
+        wrong = 0
+        for name, replace in (("An add", False), ("A replace", True)):
+            with master_killed(nodes, until_indexing(len(texts) // 4)):
+                seconds = index(store, texts, lang, replace)
+                with Indexer(store) as indexer:
+                    lost = len(set(texts) - {entry.text for entry in indexer.entries()})
+            changed = changed_answers(store, inputs, expected)
+            print(f"{name} of {len(texts):,}: {seconds:.0f} s, {lost} sentences lost, {changed} answers changed")
+            wrong += lost + changed
+        with master_killed(nodes, lambda node: time.sleep(KILL_AFTER_SECONDS)):
+            return wrong + keep_asking(store, inputs, expected)
 
 
 def main():
     parser = corpus_parser("cluster", __doc__)
-    parser.add_argument("--copies", type=int, default=10)
+    parser.add_argument("--size", type=int, help="take the corpus's first N sentences, not all of it")
+    parser.add_argument("--copies", type=int, default=0)
     parser.add_argument("--shards", type=int, default=4)
     arguments = parser.parse_args()
     texts, inputs, lang = read_corpus_texts(arguments.corpus), read_lines(arguments.inputs), arguments.lang
     with tempfile.TemporaryDirectory() as folder:
-        with Indexer(folder, lang) as indexer:
-            indexer.add(texts)
+        index(folder, texts[: arguments.size], lang)
+        with Indexer(folder) as indexer:
+            texts = [entry.text for entry in indexer.entries()]
         expected = {preset: substitutes(folder, preset, inputs) for preset in PRESETS}
-    changed = many_copies(texts, inputs, lang, expected, arguments.copies, arguments.shards)
-    if changed + lose_a_node(texts, inputs, lang, expected):
+    wrong = lose_the_master(texts, inputs, lang, expected)
+    if arguments.copies:
+        wrong += many_copies(texts, inputs, lang, expected, arguments.copies, arguments.shards)
+    if wrong:
         sys.exit("some answers changed")
 
 

@@ -1,13 +1,17 @@
 """Times the server store beside plain queries to the same server, on any corpus.
 
-Without --server it starts an OpenSearch of its own. With it, the indices stay, and a second run reuses them.
+Some of the first corpus file is held out as further inputs, so that no input is ever asked twice. Without --server it
+starts an Elasticsearch of its own. With it, the indices stay, and a second run reuses them.
 """
 
 import argparse
+import os
+import random
 import statistics
 import sys
 import time
 from contextlib import nullcontext
+from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -18,14 +22,14 @@ from iikae.parallel import batched
 from iikae.retriever.settings import Settings
 from iikae.stores.server import ServerStore
 from iikae.stores.server.connection import Connection, json_line
-from iikae.stores.server.documents import features_of
+from iikae.stores.server.features import features_of
 from iikae.stores.server.indices import resolve
-from iikae.stores.server.snapshot import IndexReader
+from iikae.stores.server.reader import IndexReader
 from tests.servers import SearchServer
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-JAVA_OPTIONS = ("-Xms3g", "-Xmx3g", "-XX:+UseParallelGC")
-SLOW_INPUTS = 200  # For what takes milliseconds an input.
+JAVA_OPTIONS = ("-Xms3g", "-Xmx3g", "-XX:+UseParallelGC", "--add-modules=jdk.incubator.vector")
+HELD_OUT = 15_000
 PEER_FIELDS = {
     "text": {"type": "keyword", "index": False, "doc_values": False},
     "words": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
@@ -61,7 +65,7 @@ class PlainQueries:
         settings = {"number_of_replicas": 0, "queries.cache.enabled": False}
         body = {"settings": settings, "mappings": {"properties": PEER_FIELDS}, "aliases": {f"{index}-write": {}}}
         request("PUT", f"/{index}", body)
-        documents = IndexReader(self.connection, quote(store.address.name)).scan((), ["text", "terms"])
+        documents = IndexReader(self.connection, store.address.name).scan((), ["text", "terms"])
         self.connection.bulk(f"{index}-write", map(action, documents))
         request("POST", f"/{index}/_forcemerge?max_num_segments=1", timeout=1800)
         request("POST", f"/{index}/_refresh")
@@ -90,7 +94,7 @@ def build(store, texts, lang):
     indexer = Indexer(store, lang)
     try:
         with store.read() as snapshot:
-            snapshot.manifest.load_language(store.location)
+            return snapshot.language
     except StoreError:
         started = time.perf_counter()
         indexer.add(texts, replace=True)
@@ -104,16 +108,12 @@ def server_cpu_seconds(connection):
     return sum(node["process"]["cpu"]["total_in_millis"] for node in nodes) / 1000
 
 
-def batch_times(connection, function, inputs, repeats):
-    """Milliseconds an input: the best by the clock, and the mean CPU time of client and server together."""
+def batch_seconds(connection, function, inputs):
+    """By the clock, and the CPU time of client and server together."""
+    server, client, started = server_cpu_seconds(connection), time.process_time(), time.perf_counter()
     function(inputs)
-    server, client, clock = server_cpu_seconds(connection), time.process_time(), []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        function(inputs)
-        clock.append(time.perf_counter() - started)
-    cpu = time.process_time() - client + server_cpu_seconds(connection) - server
-    return 1000 * min(clock) / len(inputs), 1000 * cpu / repeats / len(inputs)
+    clock, client = time.perf_counter() - started, time.process_time() - client
+    return clock, client + server_cpu_seconds(connection) - server
 
 
 def single_times(function, inputs):
@@ -126,33 +126,47 @@ def single_times(function, inputs):
     return statistics.median(times), statistics.quantiles(times, n=100, method="inclusive")[-1]
 
 
-def measure(url, texts, inputs, lang, repeats):
+def measure(url, texts, inputs, lang, rounds):
     with ServerStore(f"{url}/iikae-benchmark-{lang}-{len(texts)}") as store:
         plain = PlainQueries(store, build(store, texts, lang))
         safe, paper = Retriever(store), Retriever(store, "paper")
         open_search = Retriever(store, Settings.of("paper", search="open"))
-        few = inputs[:: max(len(inputs) // SLOW_INPUTS, 1)]
         cases = {
-            "plain BM25": (plain.bm25, inputs),
-            "plain `terms_set`": (plain.terms_set, few),
-            "`rewrite`, `safe`": (lambda some: list(safe.rewrite(some)), inputs),
-            "`rewrite`, `paper`": (lambda some: list(paper.rewrite(some)), inputs),
-            "`retrieve`, `safe`, top 5": (lambda some: list(safe.retrieve_many(some)), inputs),
-            "`retrieve`, `paper`, top 5": (lambda some: list(paper.retrieve_many(some)), inputs),
-            "open search, top 5": (lambda some: list(open_search.retrieve_many(some)), few),
+            "plain BM25": plain.bm25,
+            "plain `terms_set`": plain.terms_set,
+            "`rewrite`, `safe`": lambda some: list(safe.rewrite(some)),
+            "`rewrite`, `paper`": lambda some: list(paper.rewrite(some)),
+            "`retrieve`, `safe`, top 5": lambda some: list(safe.retrieve_many(some)),
+            "`retrieve`, `paper`, top 5": lambda some: list(paper.retrieve_many(some)),
+            "open search, top 5": lambda some: list(open_search.retrieve_many(some)),
         }
-        for function, some in list(cases.values())[:4] * 2:  # The server compiles what it runs often.
-            function(some)
-        figures = {
-            name: (*batch_times(plain.connection, function, some, repeats), *single_times(function, few))
-            for name, (function, some) in cases.items()
-        }
-    bm25, terms_set = figures["plain BM25"][0], figures["plain `terms_set`"][0]
-    print(f"\n| {len(texts):,} sentences | Batch, ms an input | CPU, ms | x BM25 | x `terms_set` | Single, p50 | p99 |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
-    for name, (clock, cpu, median, worst) in figures.items():
-        ratios = f"{bm25 / clock:.2f} | {terms_set / clock:.1f}"
-        print(f"| {name} | {clock:.3f} | {cpu:.3f} | {ratios} | {median:.1f} | {worst:.1f} |", flush=True)
+        # Each case has a batch for each round, one to warm the server's compiler, and one for single calls.
+        size = max(len(inputs) // (len(cases) * (rounds + 2)), 2)
+        unseen = batched(inputs, size)
+        for function in cases.values():
+            function(next(unseen))
+        spent = {name: [] for name in cases}
+        for _ in range(rounds):
+            for name, function in cases.items():
+                spent[name].append(batch_seconds(plain.connection, function, next(unseen)))
+        singles = {name: single_times(function, islice(next(unseen), 200)) for name, function in cases.items()}
+        stats = plain.connection.request("GET", f"/{quote(store.address.name)}/_stats/store")["_all"]["primaries"]
+    means = {name: [1000 * statistics.mean(each) / size for each in zip(*spent[name], strict=True)] for name in cases}
+    print(f"\n{len(texts):,} sentences in {stats['store']['size_in_bytes'] / 1e6:,.0f} MB; the mean of {rounds} rounds")
+    print(f"of {size} new inputs each; load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores.\n")
+    print("| What | Batch, ms an input | x BM25 | CPU, ms | x BM25 | Single, p50 | p99 |\n| --- " + "| ---: " * 6 + "|")
+    for name, figures in means.items():
+        cells = [f"{own:.3f} | {peer / own:.2f}" for own, peer in zip(figures, means["plain BM25"], strict=True)]
+        print(f"| {name} | {' | '.join(cells)} | {singles[name][0]:.1f} | {singles[name][1]:.1f} |", flush=True)
+
+
+def held_out(corpus, inputs):
+    """The sentences to store, and the inputs in a random order."""
+    chance, first = random.Random(0), read_corpus_texts(corpus[:1])
+    asked = list(dict.fromkeys([*read_lines(inputs), *chance.sample(first, min(HELD_OUT, len(first) // 3))]))
+    chance.shuffle(asked)
+    not_stored = set(asked)
+    return [text for text in read_corpus_texts(corpus) if text not in not_stored], asked
 
 
 def corpus_parser(prog, description):
@@ -167,12 +181,12 @@ def main():
     parser = corpus_parser("server", __doc__)
     parser.add_argument("--sizes", nargs="+", type=int, help="try the corpus's first N sentences, not all of it")
     parser.add_argument("--server", help="the URL of a server that is running")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    texts, inputs = read_corpus_texts(arguments.corpus), read_lines(arguments.inputs)
+    texts, inputs = held_out(arguments.corpus, arguments.inputs)
     with nullcontext() if arguments.server else SearchServer(java_options=JAVA_OPTIONS) as server:
         for size in arguments.sizes or [len(texts)]:
-            measure(arguments.server or server.url, texts[:size], inputs, arguments.lang, arguments.repeats)
+            measure(arguments.server or server.url, texts[:size], inputs, arguments.lang, arguments.rounds)
 
 
 if __name__ == "__main__":
