@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from iikae.language.english.tokens import FINAL_MARKS
-from iikae.language.english.vocabulary import Token, token
+from iikae.language.english.vocabulary import Token, has_any, token
 from iikae.language.line import Line
 from iikae.language.rules import Phase
 
@@ -68,14 +68,16 @@ def _holds(symbols: Sequence[str], start: int, place: int) -> bool:
         del before[0]
     linked = symbols[place + 1] in ("and", "but") and place + 2 < len(symbols)
     if token(symbols[place + 1 + linked]).tags.isdisjoint(("SUBJECT", "there", "that")):
-        return _is_whole(before) and not _has(before[-3:], "REPORTS")
+        asks_afresh = "MODAL" in token(symbols[place + 1]).tags and _is_fragment(before)
+        return (asks_afresh or _is_whole(before)) and not has_any(before[-3:], "REPORTS")
     following = symbols[place + 1 : place + _LONGEST_CLAUSE]
     end = next((at for at, symbol in enumerate(following) if symbol in _CUTS or symbol in _DOUBTFUL), len(following))
     closer = following[end] if end < len(following) else ""
     if closer == "?" or not end or _waits(before) or not _is_whole(before):  # A question mark may cover both halves.
         return False
     if linked:  # "Pay and I will go" is a condition.
-        return not before[0].tags.isdisjoint(("SUBJECT", "DETERMINER", "there")) and not _has(before, "EMBEDS")
+        has_subject = not before[0].tags.isdisjoint(("SUBJECT", "DETERMINER", "there"))
+        return has_subject and not has_any(before, "EMBEDS", "SUBORDINATOR", "NEGATIVE")
     if symbols[place] == "<maybe,>":
         return True
     # A writer who marked the end would have marked this too.
@@ -84,7 +86,9 @@ def _holds(symbols: Sequence[str], start: int, place: int) -> bool:
 
 def _may_belong(before: Sequence[Token], after: Sequence[Token]) -> bool:
     """Whether a statement may be part of the words before it, as in "the drug I have a reaction to"."""
-    if "PREPOSITION" in after[-1].tags or _has(before, "NEGATIVE"):
+    if "PREPOSITION" in after[-1].tags or has_any(before, "NEGATIVE"):
+        return True
+    if [word.form for word in before[-3:-1]] == ["it", "is"]:  # "It is good it is benign."
         return True
     if "OBJECT" in before[-1].tags and len(before) > 1:
         return "WORD" in before[-2].tags and "VERB" not in before[-2].tags  # "We persuaded them it is safe."
@@ -104,8 +108,12 @@ def _waits(words: Sequence[Token]) -> bool:
     return waits
 
 
-def _has(words: Sequence[Token], tag: str) -> bool:
-    return any(tag in word.tags for word in words)
+def _is_fragment(words: Sequence[Token]) -> bool:
+    """Whether these are words that no question after them could begin with, as it could with "next Monday"."""
+    opens_question = has_any(words[:1], "PREPOSITION", "only", "never", "not", "no")
+    return (
+        len(words) > 2 and not opens_question and not has_any(words, "WH", "SUBORDINATOR", "TODAY", "PERIOD", "CLOCK")
+    )
 
 
 def _is_whole(words: Sequence[Token]) -> bool:

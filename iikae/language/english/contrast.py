@@ -42,7 +42,7 @@ def _is_harmless(cased: Sequence[str], place: int, other_is_uncased: bool) -> bo
     if any(name[0] != LITERAL and not is_common_word(name.lower().rpartition("_")[2]) for name in cased[start:end]):
         return len(word) > 2 or other_is_uncased
     # "At olive garden" lacks the article that common nouns would have, and "the white house" does not.
-    is_bare = token(cased[start - 1]).tags.isdisjoint(("DETERMINER", "NUMBER"))
+    is_bare = cased[start - 1] in ("at", "to", "from", "in", "near", "see", "watch", "play", "is")
     return other_is_uncased and (cased[start - 1] in ("called", "named") or (end - start > 1 and is_bare))
 
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from iikae.language.english.clauses import Clause, clauses_of, put_in_cuts
 from iikae.language.english.numerals import join_numerals
 from iikae.language.english.phrases import InflectedSynonyms, ProtectedTerms, join_compounds, join_phrasal_verbs
-from iikae.language.english.restarts import drop_repairs, drop_repeats
+from iikae.language.english.repairs import drop_repairs
+from iikae.language.english.restarts import drop_repeats
 from iikae.language.english.tokens import FINAL_MARKS, split_sentences, tokenize
 from iikae.language.english.vocabulary import CLASS_NAMES, token, words_of
 from iikae.language.line import Line

@@ -96,7 +96,7 @@ def _read_chunk(chunk: str, opens: bool, shouted: bool, exact: bool) -> tuple[li
         start = piece.start()
         for forms, written in _read_piece(piece[0], piece.lastgroup, opens, shouted):
             if exact and len(forms) == 1:
-                forms = [_exact(forms[0], written, chunk, start)]
+                forms = [_exact(forms[0], written, chunk, start, opens)]
             symbols += forms
             spans += [(start, start + len(written))] * len(forms)
             start += len(written)
@@ -104,7 +104,7 @@ def _read_chunk(chunk: str, opens: bool, shouted: bool, exact: bool) -> tuple[li
     return symbols, spans
 
 
-def _exact(form: str, written: str, chunk: str, start: int) -> str:
+def _exact(form: str, written: str, chunk: str, start: int, opens: bool) -> str:
     if form == "<um>":
         return "uh"
     if form == "," and written != ",":
@@ -117,6 +117,8 @@ def _exact(form: str, written: str, chunk: str, start: int) -> str:
         return written
     if written.rstrip(".") in _NOT_CASELESS:
         return written.rstrip(".")
+    if not opens and written.istitle() and written.isalpha() and len(written) > 3 and form.lower() != written.lower():
+        return written  # A name has one spelling: Dr. Grey is not Dr. Gray.
     return form.lower() if form in _NEVER_NAMES else form
 
 

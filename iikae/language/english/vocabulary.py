@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -106,6 +107,10 @@ class Token:
 
 
 token = lru_cache(maxsize=CACHE_SIZE)(Token)
+
+
+def has_any(words: Iterable[Token], *tags: str) -> bool:
+    return any(not word.tags.isdisjoint(tags) for word in words)
 
 
 def _numeral_classes(form: str, value: str, unit: str | None) -> list[str]:
