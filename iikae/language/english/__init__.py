@@ -34,7 +34,7 @@ class EnglishSentence(Sentence):
         self._notes: list[str] = []
 
     @property
-    def terms(self) -> list[str]:  # type: ignore[override]
+    def terms(self) -> list[str]:
         """Not at once, since a piece of a text needs only its meaning."""
         if self._terms is None:
             self._terms = [term for word in map(token, self._reader.words(self.text).symbols) if (term := word.term)]

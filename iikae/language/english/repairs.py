@@ -34,6 +34,8 @@ def drop_repairs(line: Line) -> None:
             if reach := _reach_of_restart(said, repair, only_sorry) or _reach_of_swap(said, repair):
                 line.drop_noise(place - reach, end, "repair")
                 place -= reach
+            else:
+                place = end
         place += 1
 
 
@@ -92,9 +94,9 @@ def _reach_of_swap(said: Sequence[Token], repair: Sequence[Token]) -> int:
     if has_any(later, "yes") or (not lead and has_any(earlier, kind)):
         return 0
     # "We are shut on Monday, sorry, on Friday we are open."
-    if later and later[0].form in ("more", "less", "fewer"):
+    if later and later[0].form in ("more", "less", "fewer", "only", ","):
         return 0
-    if any("FINITE" in word.tags or "VERB" in word.tags for word in earlier) and any(
+    if has_any(earlier, "AUXILIARY", "VERB") and any(
         not word.tags.isdisjoint(("FINITE", "SUBJECT", "VERB", "ED", "NEGATIVE", "too", "also", "well"))
         for word in later
     ):
