@@ -144,10 +144,11 @@ class _Filler:
         if self._engine:
             found |= self._translated(self._engine, [key for key in keys + phrases if key not in found], target)
         known = {text: found[text, context].translation or "" for text, context in phrases if (text, context) in found}
-        results = map(found.get, keys)
         return [
-            result and segment.inline.fill(result.translation or "", result.identical and segment.can_finish, known)
-            for segment, result in zip(segments, results, strict=True)
+            segment.inline.fill(result.translation or "", result.identical and segment.can_finish, known)
+            if result
+            else None
+            for segment, result in zip(segments, map(found.get, keys), strict=True)
         ]
 
     def _translated(self, engine: Engine | None, keys: list[_Key], target: str | None) -> dict[_Key, Translated]:

@@ -106,7 +106,9 @@ def _exported(units: Units, line: int, record: dict[str, Any], as_stored: bool) 
         shape = '{"text": "...", "translations": [{"text": "...", "language": "en"}], "tags": ["..."]}'
         raise CorpusError(f"{units.name}:{line}: an object with translations must look like {shape}")
     if as_stored:
-        yield from [Description(record["store"]), entry] if isinstance(record.get("store"), dict) else [entry]
+        if isinstance(record.get("store"), dict):
+            yield Description(record["store"])
+        yield entry
         return
     translations = tuple(Translation(text, code and code.lower()) for text, code in entry.translations)
     code = language_of_label(entry.language) or units.sides[0]
