@@ -8,11 +8,21 @@ import pytest
 
 from iikae.entries import Entry, Translation
 from iikae.errors import CorpusError
-from iikae.indexer.export import FORMATS, export
+from iikae.indexer import Indexer
+from iikae.indexer.export import FORMATS
 from iikae.indexer.readers import read_corpus
 from tests.corpora.samples import PAIRS, WRITERS, read, write
 
-PIECES = [*"駅を右へ、。表ソ𠮷😀 ab1,;|\"'\\<>&#=+-@{}%\n\u2028\u3000", '""', "]]>", "&amp;", "msgid", "\\n"]
+PIECES = [
+    *"駅を右へ、。表ソ𠮷😀 ab1,;|\"'\\<>&#=+-@{}%\n\u2028\u3000",
+    '""',
+    "]]>",
+    "&amp;",
+    "#N/A",
+    "```",
+    "msgid",
+    "\\n",
+]
 
 
 def text(rng, pieces=PIECES):
@@ -21,10 +31,13 @@ def text(rng, pieces=PIECES):
 
 def entries(rng, pieces=PIECES):
     def entry():
-        codes = rng.choices(["en", "en", "zh-tw", "id", "no", "pt-br", "fil"], k=rng.randint(0, 3))
+        codes = rng.choices(["en", "en", "zh-tw", "id", "no", "pt-br", "fil", None], k=rng.randint(0, 3))
         translations = {Translation(text(rng, pieces), code) for code in codes}
         tags = rng.sample(["a", "x,y", 'q"', "=1", "顧客=甲", "12"], rng.randint(0, 2))
-        return Entry(text(rng, pieces), tuple(sorted(translations)), tuple(sorted(tags)), "first.csv")
+        notes = rng.choice([(), (text(rng, pieces), (("created_by", "A & B"), ("changed", "20200102T030405Z")))])
+        return Entry(
+            text(rng, pieces), tuple(sorted(translations, key=str)), tuple(sorted(tags)), "first.csv", 0, *notes
+        )
 
     return [entry() for _ in range(rng.randint(1, 12))]
 
@@ -38,21 +51,29 @@ def test_any_text_is_read_as_written(tmp_path, extension):
         assert read(path) == ([(ja, [(en, "en")]) for ja, en in pairs], []), seed
 
 
+def exported(written, path):
+    """The entries as a store holds them, after it has been exported to the path."""
+    with Indexer(path.with_name("store"), "ja", workers=1) as indexer:
+        indexer.add(written)
+        stored = list(indexer.entries())
+        assert indexer.export(path) == len(stored) > 400
+    return stored
+
+
 @pytest.mark.parametrize("format", FORMATS)
 def test_export_reads_back_as_the_same_entries(tmp_path, format):
-    for seed in range(100):
-        written = entries(random.Random(seed))
-        path = tmp_path / f"a.{format}{'.gz' * (seed % 2)}"
-        assert export(written, path, None, "ja") == len(written)
-        assert [entry.id for entry in read_corpus([path], "ja")] == [entry.id for entry in written], seed
+    path = tmp_path / f"a.{format}.gz"
+    stored = exported([entry for seed in range(100) for entry in entries(random.Random(seed))], path)
+    found = read_corpus([path], "ja")
+    assert [(entry.id, entry.provenance) for entry in found] == [(entry.id, entry.provenance) for entry in stored]
 
 
 def test_json_lines_loses_nothing(tmp_path):
-    for seed in range(100):
-        written = entries(random.Random(seed), [*PIECES, *"\t\r\x01\x1b\x85\ufeff\uffff"])
-        written.append(Entry(" 余白 ", (Translation(" x"), Translation("同じ", "ja"), Translation("y", "en-us"))))
-        export(written, tmp_path / "a.jsonl", None, "ja")
-        assert [entry._replace(line=0) for entry in read_corpus([tmp_path / "a.jsonl"], "ja")] == written, seed
+    pieces = [*PIECES, *"\t\r\x01\x1b\x85\ufeff\uffff"]
+    written = [entry for seed in range(100) for entry in entries(random.Random(seed), pieces)]
+    written.append(Entry(" 余白 ", (Translation(" x"), Translation("同じ", "ja"), Translation("y", "en-us"))))
+    stored = exported(written, tmp_path / "a.jsonl")
+    assert [entry._replace(line=0) for entry in read_corpus([tmp_path / "a.jsonl"], "ja")] == stored
 
 
 @pytest.mark.parametrize("extension", WRITERS)
