@@ -95,11 +95,12 @@ def test_back_pressure_fails_a_query_and_only_delays_an_import(own, stoppable_se
     assert added == [len(ROOMS)]
 
 
-def test_a_full_disk_is_named_and_leaves_the_corpus_readable(own, stoppable_server):
+def test_a_full_disk_is_named_and_leaves_the_corpus_readable(own, stoppable_server, monkeypatch):
+    monkeypatch.setenv("IIKAE_ES_TIMEOUT", "5")
     disk = "cluster.routing.allocation.disk"
     settings = {f"{disk}.watermark.{mark}": "9000tb" for mark in ("low", "high", "flood_stage")}
-    with cluster_settings(stoppable_server, {**settings, f"{disk}.threshold_enabled": True}):
-        httpx.put(f"{own}-nudge?timeout=1ms", trust_env=False)  # Makes the server look at its disk now.
+    settings |= {f"{disk}.threshold_enabled": True, "cluster.info.update.interval": "10s"}
+    with cluster_settings(stoppable_server, settings):
         deadline = time.monotonic() + 60
         while "read_only_allow_delete" not in httpx.get(f"{own}/_settings", trust_env=False).text:
             assert time.monotonic() < deadline

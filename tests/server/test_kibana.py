@@ -8,9 +8,10 @@ from email import message_from_bytes
 
 import pytest
 
-from iikae import Retriever
+from iikae import Entry, Indexer, PreEditor, Retriever, Translation
 from iikae.stores import hits
 from iikae.stores.server import ServerStore
+from tests.server.lens import kql, panel_rows
 from tests.server.relay import Relay, refusal
 
 INPUTS = ["切符をなくしました", "窓を開けないでください", "象が好きです", "壊れた\ud800文字"]
@@ -25,17 +26,6 @@ def walk(value):
     elif isinstance(value, list):
         for item in value:
             yield from walk(item)
-
-
-def kql(text):
-    """The little of KQL that the objects use, as a query, and the fields that it names."""
-    clauses, fields = {"filter": [], "must_not": []}, set()
-    for part in filter(None, text.split(" and ")):
-        negated, field, value = re.fullmatch(r'(not )?([\w.]+): "?([\w ]+|\*)"?', part).groups()
-        clause = {"exists": {"field": field}} if value == "*" else {"term": {field: value}}
-        clauses["must_not" if negated else "filter"].append(clause)
-        fields.add(field)
-    return {"bool": clauses}, fields
 
 
 @pytest.fixture
@@ -70,6 +60,21 @@ def test_the_objects_fit_the_real_indices(filled, name, http, objects):
     assert logged["substitute"] == "切符をなくしました。" and logged["latency_ms"] > 0
     assert logged.keys() <= fields[f"iikae-{name}-hits"].keys()
     assert http.get(f"/{name}-hits/_count").json()["count"] == len(INPUTS)
+
+
+def test_each_panel_shows_what_was_translated(url, name, http, objects):
+    stored, mixed, new = "Where is the lift?", "Where is the lift? My knee hurts.", "Owls hunt at dusk."
+    Indexer(url, "en").add([Entry(stored, (Translation("Wo ist der Aufzug?", "de"),))])
+    with PreEditor(lambda texts: ["Ein Satz."] * len(texts), url, to="de", log_hits=True) as editor:
+        editor.translate_batch([stored, stored, stored, new, new, mixed])
+    with Retriever(url, log_hits=True) as retriever:  # A query that is no translation has no route.
+        refusal_kind = retriever.retrieve("Where is the lift not?").kind
+    tables = panel_rows(http, f"{name}-hits", objects(url)[-1])
+    assert tables.pop("routes") == [("stored", 3), ("direct", 2), ("mixed", 1)]
+    assert tables.pop("spared") == [(3 * len(stored) + 2 * len(new) + len(mixed), 4 * len(stored))]
+    assert tables.pop("rate") == [(True, 4), (False, 3)]
+    assert tables.pop("reasons") == [("no match", 2), (refusal_kind, 1)]
+    assert tables == {"unmatched": [(new, 2), ("Where is the lift not?", 1)]}
 
 
 def test_every_reference_resolves(objects):
