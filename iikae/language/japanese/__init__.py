@@ -1,5 +1,6 @@
 """Japanese, on SudachiPy."""
 
+import re
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -9,7 +10,7 @@ from iikae.language.japanese import cuts
 from iikae.language.japanese.comparison import Comparer
 from iikae.language.japanese.dictionary import compile_user_dictionary, dictionary_version
 from iikae.language.japanese.meaning import Interpreter, meaning_of
-from iikae.language.japanese.slots import frames_of, gaps_of, value_of, written_end
+from iikae.language.japanese.slots import frames_of, gaps_of, lacks_a_particle, value_of, written_end
 from iikae.language.japanese.speech import Transcriber, Written
 from iikae.language.japanese.terms import terms_by_token, words_of
 from iikae.language.japanese.tokenizer import Tokenizer
@@ -23,6 +24,7 @@ __all__ = ["Japanese", "compile_user_dictionary"]
 
 _CODE_VERSION = 2  # Raise it when a change of code alters any text's terms or meaning. Word lists are checksummed.
 _LISTS = WordLists(Path(__file__).with_name("data"))
+_POLITE = re.compile(r"(?:[でま](?:す|した|せん|しょう)(?:か|が|ので|から)?|ください|ので)\W*$")
 _SURELY_SHORT_ENOUGH = 1000  # Sudachi limits the length after normalising, when one character may have become 18.
 
 
@@ -45,7 +47,7 @@ class JapaneseSentence(Sentence):
             self._as_typed()
 
     @property
-    def terms(self) -> list[str]:  # type: ignore[override]
+    def terms(self) -> list[str]:
         """Left until it is asked for: most look-ups by meaning never do."""
         if self._terms is None:
             self._terms = list(filter(None, terms_by_token(self._as_typed())))
@@ -88,6 +90,11 @@ class JapaneseSentence(Sentence):
             found = cuts.clause_starts(written.text, self._tokens)
             starts = [written.in_original((0, start))[1] for start in found]
         return list(pairwise([0, *starts, len(self.text)]))
+
+    @property
+    def is_rough(self) -> bool:
+        line = self._plain()
+        return bool(line.notes) or not _POLITE.search(self.text) or lacks_a_particle(line.symbols)
 
     def trace(self) -> Line:
         written = self._as_written()

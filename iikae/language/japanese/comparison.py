@@ -42,8 +42,10 @@ class Comparer:
             return Difference("role", "the two may ask different people to act")
         if "~asks" in unshared_hints and any(map(self._roles.may_inquire, (our_clauses, their_clauses))):
             return Difference("act", "one may ask what is possible where the other requests it")
-        if "~bare" in unshared_hints and len(our_clauses) > 1:
+        if "~bare" in unshared_hints and self._roles.may_recount(our_clauses):
             return Difference("act", "one may be an unfinished account where the other is a request")
+        if _hides_who_acts(unshared_hints, our_clauses):
+            return Difference("role", "only one shows, by a humble or an honorific form, who acts")
         if "~if-possible" in ours_only and not _is_preference(our_clauses):
             return differ("modality", "“if possible”", "")
         if "~apology" in unshared_hints and _ACTS.isdisjoint(ours):
@@ -91,6 +93,17 @@ def _is_preference(clauses: list[Clause]) -> bool:
     if any(STOP in clause.predicate.phrase.tail and clause.predicate.phrase.classes != "i" for clause in clauses[:-1]):
         return False
     return last.name in ("お願い", "欲しい", "嬉しい") or last.tail[-2:] in (["たい", STOP], ["選択", STOP])
+
+
+def _hides_who_acts(hints: list[str], clauses: list[Clause]) -> bool:
+    """With no subject, a question is about the hearer and a statement about the speaker, unless keigo says not."""
+    last = clauses[-1]
+    if any(part.role in ("は", "が") for part in last.arguments) or last.predicate.phrase.name == "お願い":
+        return False
+    tail = last.predicate.phrase.tail
+    if "疑問" in tail:
+        return "~humble" in hints and "許可" not in tail
+    return "~honorific" in hints and "依頼" not in tail and "可能" not in tail
 
 
 def _read(meaning: Meaning) -> tuple[list[str], list[str]]:

@@ -10,16 +10,20 @@ from iikae.language.wordlists import WordLists
 
 _PAUSE = "[、,， 　…-]"
 _CORRECTION = rf"{_PAUSE}+(?:(?:いや|いえ|違う|違った|じゃなくて|もとい|間違え(?:まし)?た|失礼){_PAUSE}*)+"
-_NUMERAL = "[0-9０-９〇一二三四五六七八九十百千万]"
-# The reach of a repair is certain when the same counter comes again: 3人、いや、4人.
+_DIGIT = "[0-9０-９〇一二三四五六七八九十]"
+_NUMERAL = f"{_DIGIT[:-1]}百千万]"
+_THEN = "(?:[でに](?![もは])|を|から|まで|。|くだ|お願|の)"
+# The reach of a repair is certain when the same counter comes again, and nothing compares the two: 3人、いや、4人です.
+# After 1万2千円, a 3千円 may put right only the thousands.
 _REPAIR = re.compile(
     rf"""(?<!{_NUMERAL})(?<![.,．〜~、-])
-         (?: {_NUMERAL}+(?P<counter>[^\Wぁ-ん\d]{{1,2}}|つ)(?P<particle>[にで]?) {_CORRECTION}
-             (?={_NUMERAL}+(?P=counter)(?P=particle)[ぁ-ん。])
-           | [月火水木金土日]曜日? {_CORRECTION} (?=[月火水木金土日]曜) )""",
+         (?: {_DIGIT}{{1,3}} (?P<counter>[^\Wぁ-ん\d百千万]{{1,2}}|つ) [にで]? {_CORRECTION}
+             (?={_DIGIT}{{1,3}}(?P=counter){_THEN})
+           | [月火水木金土日]曜日? {_CORRECTION} (?=[月火水木金土日]曜日?{_THEN}) )""",
     re.VERBOSE,
 )
 _SAID_TWICE = re.compile(rf"(?=(\w{{1,30}}?)([っッー]?{_PAUSE}*)\1)")
+_SAID_TWICE_LONGEST = re.compile(rf"(\w{{1,30}})([っッー]?{_PAUSE}*)\1")
 _SOUNDED_OUT = re.compile(rf"(?:\b|(?<=[はがをにで]))([ぁ-ん]{{1,3}}?)[っー]?{_PAUSE}+(?=[一-鿿ァ-ヶ])")
 MAY_RESTART = re.compile(
     rf"""(\w\w)(?:\w{{0,28}}{_PAUSE}*)\1 | ([一-鿿を])\2 | (\w)[っッー]?{_PAUSE}+\3
@@ -32,6 +36,8 @@ _KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _NOMINAL = ("名詞", "接頭辞", "接尾辞")
 # These chain, so that a repeat means something: 母の母の, 犬と犬と.
 _CHAINING = frozenset(("の", "と", "や", "か", "たり"))
+_DISTRIBUTING = frozenset(("で", "に", "の", "が", "じゃ", "と"))
+_BREAKS = ("っ", "ッ", "ー", "-")
 _MOST_TRIALS = 12  # Each costs a pass of Sudachi.
 
 
@@ -49,64 +55,85 @@ class Restarts:
 
     def _said_twice(self, text: str, tokens: list[Token], places: dict[int, int]) -> Iterator[tuple[Span, str]]:
         done, trials = 0, _MOST_TRIALS
-        for found in _SAID_TWICE.finditer(text):
-            start, resume, said, pause = found.start(), found.end(2), found[1], found[2]
-            if start < done or start not in places or not trials:
+        for shortest in _SAID_TWICE.finditer(text):
+            start = shortest.start()
+            if start < done or start not in places or not _may_begin(tokens, places[start], shortest[1]):
                 continue
-            place = places[start]
-            first = tokens[place]
-            is_one_word = first.reading and start + len(first.surface) > resume  # いろいろ
-            if is_one_word or said.isascii() or not (begins_phrase(first) or said == "を" or not place):
-                continue
-            in_compound = place and tokens[place - 1].tag[0] in _NOMINAL and tokens[place - 1].tag[2] != "副詞可能"
-            if in_compound and first.tag[0] in _NOMINAL and len(said) < 3:
-                continue  # The end of one compound may be the start of the next: 株式会社会社概要.
-            trials -= 1
-            rest = self._tokenizer.tokens(text[resume : resume + len(said) + 12])
-            ends = starts_of(rest)
-            if len(said) in ends:
-                count = ends.index(len(said))
-                kind = "repeat" if _is_repeat(rest[:count], rest[count:], bool(pause)) else ""
-            else:
-                kind = "fragment" if self._is_fragment(said, pause, rest[0]) else ""
-            if kind:
-                done = resume
-                yield (start, resume), kind
+            first, longest = tokens[places[start]], _SAID_TWICE_LONGEST.match(text, start) or shortest
+            for said, pause in dict.fromkeys((shortest.groups(), longest.groups())):
+                resume = start + len(said + pause)
+                is_one_word = first.reading and start + len(first.surface) > resume  # いろいろ
+                if is_one_word or said.isascii() or not trials:
+                    continue
+                trials -= 1
+                if kind := self._kind(said, pause, self._tokenizer.tokens(text[resume : resume + len(said) + 12])):
+                    done = resume
+                    yield (start, resume), kind
+                    break
+
+    def _kind(self, said: str, pause: str, rest: list[Token]) -> str:
+        """What `said` is, if noise, given the tokens of the text from its second start."""
+        ends = starts_of(rest)
+        if len(said) in ends:
+            count = ends.index(len(said))
+            return "repeat" if pause[:1] not in _BREAKS and _is_repeat(rest[:count], rest[count:], bool(pause)) else ""
+        if len(said) > ends[1]:  # Several words, the last of them broken off.
+            whole = [token for token, end in zip(rest, ends[1:], strict=True) if end < len(said)]
+            return "fragment" if any(token.surface in ("は", "が", "を") for token in whole[1:]) else ""
+        return "fragment" if self._is_fragment(said, pause, rest[0]) else ""
 
     def _is_fragment(self, said: str, pause: str, word: Token) -> bool:
         """パン、パンケーキ is a list, and 水、水筒に入れて has lost only a particle."""
-        if not word.reading or len(said) >= len(word.surface) or word.kind == "#":
+        if not word.reading or word.kind == "#":
             return False
-        if said in self._non_words or pause[:1] in ("っ", "ッ", "ー", "-"):
+        if pause and word.surface.startswith(said + pause[0]):
+            return said + pause[0] in self._non_words and len(pause) > 1
+        if said in self._non_words or pause[:1] in _BREAKS:
             return True
-        is_kana = "ぁ" <= said[0] <= "ヶ"
-        if word.tag[0] != "名詞":
-            return bool(pause)
-        if is_kana and len(said) == 1:
+        if word.tag[0] != "名詞" or (len(said) == 1 and "ぁ" <= said <= "ヶ"):
             return bool(pause)
         alone = self._tokenizer.tokens(said)
         is_word = len(alone) == 1 and alone[0].reading and alone[0].tag[0] in (*_NOMINAL, "代名詞")
         return not is_word and (bool(pause) or said[0] >= "ァ")
 
 
+def _may_begin(tokens: list[Token], place: int, said: str) -> bool:
+    first = tokens[place]
+    if not place or said == "を":
+        return True
+    before = tokens[place - 1]
+    if before.kind == "T" and first.kind == "x":  # つけておいておいて
+        return False
+    # The end of one compound may be the start of the next: 株式会社会社概要.
+    in_compound = before.tag[0] in _NOMINAL and before.tag[2] != "副詞可能" and first.tag[0] in _NOMINAL
+    return begins_phrase(first) and not (in_compound and len(said) < 3)
+
+
 def _is_repeat(phrase: list[Token], after: list[Token], paused: bool) -> bool:
     last, following = phrase[-1], after[0] if after else None
     if last.surface == "を":
         return True
+    if paused and following is not None and following.surface in ("、", "の"):  # 戻る、戻る、進む; 目、目の周り
+        return len(phrase) > 1 and last.kind != "T" and following.surface == "、"
+    if last.kind == "T":  # 吸って吸って吐いて counts the breaths.
+        return following is None or following.kind in "x,"
     if last.tag[0] == "助詞":
         if last.form in _CHAINING and last.tag[1] != "終助詞":
-            return last.form == "の" and phrase[0].form in ("私", "僕", "彼", "貴方")
-        return len(phrase) > 1
+            return last.form == "の" and phrase[0].form in ("私", "僕", "貴方")
+        is_emphatic = last.form in ("も", "よ", "か") and phrase[-2:][0].tag[0] in (*_NOMINAL, "代名詞")  # 何度も何度も
+        is_emphatic = is_emphatic or (last.form == "へ" and phrase[0].surface in "次前先上下奥外")
+        return len(phrase) > 1 and (paused or not is_emphatic)
     if last.tag[0] in (*_NOMINAL, "代名詞"):
         # Numbers are dictated in repeats, 右、右、左 is a sequence, and 場面場面で is "in each scene".
-        if any(token.kind in "#u" or token.surface[0] in "一二" for token in phrase) or last.tag[0] == "接頭辞":
+        if any(token.kind in "#u" or token.surface[:1] in "一二" for token in phrase) or last.tag[0] == "接頭辞":
             return False
         if following is None or following.tag[0] in (*_NOMINAL, "補助記号", "空白"):
             return False
-        return paused or following.surface not in ("で", "に", "の") or last.tag[0] == "代名詞"
+        return paused or following.surface not in _DISTRIBUTING or last.tag[0] == "代名詞"
     if last.tag[0] in ("動詞", "形容詞") and last.tag[5].startswith("連用形"):  # 休み休み
         return paused and following is not None and following.tag[0] in ("助動詞", "助詞")
-    return paused or len("".join(token.surface for token in phrase)) > 1
+    is_short_word = len(phrase) == 1 and len(last.surface) < 3 and last.surface[0] < "ァ"  # もしもし, そうそう
+    return paused or not (is_short_word or last.form == "もっと")
 
 
 def _sounded_out(text: str, tokens: list[Token], places: dict[int, int]) -> Iterator[tuple[Span, str]]:

@@ -119,6 +119,8 @@ class Roles:
         parts = [*clause.arguments, clause.predicate]
         following = next(after for before, after in pairwise(parts) if before is part)
         alike = "nshl" if part.name.startswith(_POINTING) else "nshlp"
+        if part.phrase.name in self._classes["never-called"] and not self._is_animate(following.phrase):
+            return False
         return part.phrase.classes[0] != "r" and following.phrase.classes[0] in alike and "する" not in following.role
 
     def _is_animate(self, phrase: Phrase) -> bool:
@@ -143,6 +145,9 @@ class Roles:
             return any(part.role == "は" and self._is_another(part.phrase) for part in clause.arguments)
         if "依頼" not in clause.predicate.phrase.tail and clause.predicate.phrase.name != "お願い":
             return False
+        name = clause.predicate.phrase.name
+        if name in self._classes["involuntary"] or name in self._classes["intransitive"] - self._classes["voluntary"]:
+            return True
         for part in clause.arguments:
             is_object = part.role == "で" or (part.role == "を" and clause.predicate.phrase.name != "呉れる")
             is_object = is_object or (not part.role and _summons(clause.predicate.phrase))
@@ -160,8 +165,22 @@ class Roles:
             return True
         if last.predicate.phrase.name == "呉れる":
             return any(part.role not in ("", "を") for part in last.arguments)
+        if any(part.role == "で" and part.phrase.words[-1] not in self._classes["manner"] for part in last.arguments):
+            return True
         is_prohibition = "ない" in last.predicate.phrase.tail
         return any(part.role.endswith(("は", "でも")) and not is_prohibition for part in last.arguments)
+
+    def may_recount(self, clauses: list[Clause]) -> bool:
+        """Whether a last て may tell what happened, as it does after a cause or with a time: 昨日救急車を呼んで."""
+        for before, clause in zip([None, *clauses], clauses, strict=False):
+            if "依頼" in clause.predicate.phrase.tail:
+                follows = before is not None and before.predicate.phrase.tail[-1:] in (["て"], ["で"], ["ので"])
+                framed = any(
+                    part.role not in ("", "を", "に") or part.phrase.classes[0] in "tq" for part in clause.arguments
+                )
+                if follows or framed or "ずっと" in clause.predicate.name:
+                    return True
+        return False
 
     def _is_another(self, phrase: Phrase) -> bool:
         return self._is_animate(phrase) and phrase.words[0] != "私" and phrase.classes[-1] != "p"

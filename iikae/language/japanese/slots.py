@@ -36,6 +36,7 @@ _PHRASE = re.compile(rf"(?:{_NOUN}C?[N&]|d?(?:a|jA|jN)|m)*{_NOUN}")
 # A clause that describes a noun reaches back to a は, a pause or a conjunction.
 _ENDS_A_CLAUSE = re.compile("(?<=[vST])|(?<=[CN+])[daj]")
 _DESCRIBING = re.compile(r"[a-zPDHM][a-zA-JL-Z&+:]*$")
+_BARE_NOUN = re.compile("(?<!q)[nsphlrx](?:[vaK]|sS)")
 _FUSING_COUNTERS = ("u:人", "u:つ")  # These change with the number: ふたり, 三つ, 10個.
 _MOST_PHRASES = 3
 
@@ -68,6 +69,10 @@ def gaps_of(symbols: list[str]) -> list[Gap]:
 
 def frames_of(symbols: list[str]) -> list[str]:
     return [topic_and_key(form)[1] for form in masked_forms(symbols, gaps_of(symbols), "z:<{}>")]
+
+
+def lacks_a_particle(symbols: list[str]) -> bool:
+    return _BARE_NOUN.search("".join(map(_letter, symbols))) is not None
 
 
 def written_end(symbols: list[str], gap: Gap) -> int:

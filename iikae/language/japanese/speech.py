@@ -19,22 +19,26 @@ from iikae.language.wordlists import WordLists
 _MOST_ROUNDS = 8  # One edit can uncover another, as when a filler stands between a phrase and its repeat.
 
 _SOUND = r"""
-    え(?:[ー〜～]+っ?|っ)と(?!ても|ころ|なり|もだち|にかく|りあえず|思[っいわ]|驚)[ー〜～]*(?:ですね|ね(?=、))?
-  | ええっ?と(?![こき思言しい]|おも)[ー〜～]*(?:ですね)?
-  | (?<!いい)(?<!\bい)(?<!\bへ)(?<!\bね)(?<![げえ])え[ー〜～]+(?![ー〜～っ]|と[思驚]|[!?！？])
+    え(?:[ー〜～]+っ?|っ)と(?!ても|ころ|なり|もだち|にかく|りあえず|思(?:っ|い[ま、])|驚|言[わっ])[ー〜～]*(?:ですね|ね(?=、))?
+  | (?<![でも])ええっ?と(?![こき思言しい]|おも)[ー〜～]*(?:ですね)?
+  | (?<!いい)(?<!\bい)(?<!\bへ)(?<!\bね)(?<![げえ])(?!(?<=[ァ-ヶ])えー[をには])
+    え[ー〜～]+(?![ー〜～っ型]|、?と(?:思[っい]|[驚言声])|[!?！？])
   | [あそ]の[ー〜～ぉ]+(?:ですね)? | あのう(?![ぁ-ん]) | あの(?:ですね|ね(?=、)|さ(?=、))
-  | うー+ん(?:と(?![ぁ-ん思唸]))? | \bんー+(?:と(?![ぁ-ん]))? | \bう[〜～]ん
-  | (?<![ゃまなさわやあ])あー+(?![ーっゆだしやなで]|い[うっ]|[!?！？])
-  | (?:\b|(?<=[はがをにで]))あの(?=[、,， 　]|す[みい]ま|[こそど][れこの]|いくら|私(?!立)|実は|えー|えっと)
-  | \b(?:あっ?|えと|ま[あぁー])(?=[、,， 　]) | (?<!まあ)(?<![あ-ん])まあ(?=[一-鿿ァ-ヶ])
+  | うー+ん(?:と(?![ぁ-ん思唸]|[一-鿿]{1,2}[いくしき])|(?!と)) | \bんー+(?:と(?![ぁ-ん]))? | \bう[〜～]ん
+  | (?<![ゃまなさわやあ])あー+(?![ーっゆだしやなで]|、?と|い[うっ]|[!?！？])
+  | (?:\b|(?<=[はがをにで]))あの(?=[、,， 　]|す[みい]ま|[こそど][れこの]|実は|えー|えっと)
+  | \b(?:あっ?|えと|ま[あぁー])(?=[、,， 　](?![はと])) | (?<!まあ)(?<![あ-ん])まあ(?=[一-鿿ァ-ヶ])
 """
 _PAUSE = r"[、,， 　…]*"
 # その、 may point at something, so it goes only beside another hesitation.
 _HESITATION = re.compile(rf"(?:\bその、)?(?:(?:{_SOUND}){_PAUSE}(?:その、)?)+", re.VERBOSE)
 _MAY_HESITATE = re.compile(r"[えあうのん][ー〜～ぉ]|え[えっ]?と|あ[のっ、,， 　]|ま[あぁー]")
-_RUNS_TOGETHER = re.compile(r"[\dA-Za-z〇一二三四五六七八九十百千万]{2}")
+# Between two numbers or two days, a hesitation may mark a repair. Without it they would be one number, or a list.
+_TWO_OF_A_KIND = re.compile(
+    r"[\dA-Za-z〇一二三四五六七八九十百千万]、?\|[\dA-Za-z〇一二三四五六七八九十百千万]|\d\w、\|\d|曜日?、?\|.曜"
+)
 _STOPS = "。｡！？!?\n"
-_INNER_MARK = re.compile(r"[、，,。｡！？!?\n].")
+_MARK = re.compile(r"[、，,。｡！？!?\n]")
 _POLITE_END = r"(?:ま(?:す|せん|した|しょう)|で(?:す|した|しょう)|(?:くだ|下)さい)"
 _RUN_ON = re.compile(
     rf"""(?P<comma> ^(?:はい|いいえ|す[みい]ません) | {_POLITE_END}(?:が|け(?:れ)?ども?) )(?=\w)
@@ -43,12 +47,12 @@ _RUN_ON = re.compile(
 )
 # In very polite speech a ます form describes the noun after it: お送りしました資料.
 _DESCRIBES = re.compile(
-    r"(?:[おご御](?!願)\w{1,4}し|(?<!願い)いたし|いただき|頂き|(?<!う)ござい|おり|申し上げ)ま\w\w?$"
+    r"(?:[おご御](?!願)\w{1,4}し|(?<!願い)いたし|いただ[きけ]|頂[きけ]|(?<!う)ござい|おり|申し上げ)ま\w\w?$"
 )
-_FORMAL_NOUN = re.compile(
-    r"こと|事[がをはもで]|ため|為|際|場合|とき|時[にはの]|方[はがにも]|もの|通り|旨|故|ところ(?!で)|次第|限り|どうか"
+_GOES_ON = re.compile(
+    r"こと|事[がをはもで]|ため|為|際|場合|とき|時[にはの]|方[はがにも]|もの|通り|旨|故|ところ(?!で)|次第|限り|どうか|(?<=か)(?:心配|不安|[分わ]か|知[らり]|教え|確認|聞|調べ)"
 )
-_UNFINISHED = re.compile(r"(?:[ぁ-ん]ー?|^(?:はい|いいえ|いえ|ええ|うん|ううん)(?P<comma>[、,，]))(?=\s*$)")
+_UNFINISHED = re.compile(r"(?:[ぁ-ん]ー?|(?:^(?:はい|いいえ|いえ|ええ|うん|ううん)|ので)(?P<comma>[、,，]))(?=\s*$)")
 _ASKS = re.compile(r"(?:どこ|いくら|いつ|どれ|どっち|だれ|なぜ)\s*$")
 
 
@@ -96,15 +100,18 @@ class Transcriber:
 
     def written(self, text: str) -> Written:
         rounds: list[list[Edit]] = []
-        original = text
+        original, is_unmarked = text, False
         while True:
             literals, tokens = self._tokenizer.literals(text), None
             edits = _outside(literals, list(_hesitations(text))) if _MAY_HESITATE.search(text) else []
-            edits = edits or _outside(literals, _final_mark(text))
+            if not edits:
+                # Whoever writes one mark writes the others too. A recogniser writes none.
+                is_unmarked = is_unmarked or not _MARK.search(text)
+                edits = _outside(literals, _final_mark(text))
             if not edits and MAY_RESTART.search(text):
                 tokens = self._tokenizer.tokens(text, literals)
                 edits = _outside(literals, [Edit(*span, "", why) for span, why in self._restarts.find(text, tokens)])
-            if not edits and not _INNER_MARK.search(text) and _RUN_ON.search(text):
+            if not edits and is_unmarked and _RUN_ON.search(text):
                 tokens = tokens or self._tokenizer.tokens(text, literals)
                 edits = list(_missing_marks(text, tokens))
             if not edits or len(rounds) == _MOST_ROUNDS:
@@ -131,9 +138,8 @@ def _hesitations(text: str) -> Iterator[Edit]:
                 yield Edit(start, end + 1, "", "hesitation")
         elif closes:
             yield Edit(start - (text[start - 1] in "、,，"), end, "", "hesitation")
-        else:
-            runs_together = start and _RUNS_TOGETHER.fullmatch(text[start - 1] + text[end])
-            yield Edit(start, end, "、" if runs_together else "", "hesitation")
+        elif not _TWO_OF_A_KIND.search(f"{text[max(start - 3, 0) : start]}|{text[end : end + 2]}"):
+            yield Edit(start, end, "", "hesitation")
 
 
 def _final_mark(text: str) -> list[Edit]:
@@ -149,15 +155,17 @@ def _missing_marks(text: str, tokens: list[Token]) -> Iterator[Edit]:
     for found in _RUN_ON.finditer(text):
         end = found.end()
         place = places.get(end)
-        if place is None or not begins_phrase(tokens[place]) or _FORMAL_NOUN.match(text, end):
+        if place is None or not begins_phrase(tokens[place]) or _GOES_ON.match(text, end):
             continue
         last = tokens[place - 1]
         if found["comma"]:
-            if last.tag[0] in ("感動詞", "助動詞", "助詞"):
+            if last.tag[0] in ("助動詞", "助詞") or (last.tag[0] == "感動詞" and tokens[place].surface not in "がで"):
                 yield Edit(end, end, "、", "mark")
         elif last.tag[1] == "終助詞":
             yield Edit(end, end, "。", "mark")
         elif last.tag[0] == "助動詞" or last.form == "下さる":
             before_a_noun = tokens[place].tag[0] in ("名詞", "接頭辞")
+            if tokens[place].tag[2] == "人名" and text.endswith("します", 0, end):  # 担当します田中です
+                continue
             if not (before_a_noun and _DESCRIBES.search(text, max(end - 12, 0), end)):
                 yield Edit(end, end, "。", "mark")

@@ -1,5 +1,6 @@
 """Text to tokens. Each is worked out once for each spelling of a dictionary word, and then looked up."""
 
+import re
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -20,6 +21,9 @@ from iikae.language.wordlists import WordLists
 _MOST_REMEMBERED = 60_000
 # Sudachi takes a run of this letter for one unknown noun, so the words around a literal are read as they should be.
 _STAND_IN = "ѯ"
+# What is to be written or typed is quoted, even with no brackets: 子どもと入力してください.
+_SPELLING_MATTERS = re.compile("と(?:入力|記入|表示|検索|書[いかきくけ]|打[たちっつて])")
+_MENTION = re.compile(rf"[^\Wはをにで]{{1,12}}(?<![っんり])(?={_SPELLING_MATTERS.pattern})")
 _LITERAL_TAG = ("名詞", "固有名詞", "一般", "*", "*", "*")
 
 
@@ -37,7 +41,10 @@ class Tokenizer:
 
     def literals(self, text: str) -> list[Literal]:
         """What a meaning keeps as it is written."""
-        return self._with_protected(text, find_literals(text))
+        literals = find_literals(text)
+        if _SPELLING_MATTERS.search(text):
+            literals = _merged(literals + [Literal("quote", *found.span(), "") for found in _MENTION.finditer(text)])
+        return self._with_protected(text, literals)
 
     def fixed_terms(self, text: str) -> list[Literal]:
         """What is one term, whatever it holds: placeholders and protected terms."""
@@ -79,7 +86,6 @@ class Tokenizer:
         return tokens
 
     def _with_protected(self, text: str, literals: list[Literal]) -> list[Literal]:
-        """In order and without overlap."""
         if not self._protected:
             return literals
         protected = [
@@ -89,13 +95,7 @@ class Tokenizer:
             if text.startswith(term, start)
             and not (_is_inside_latin_word(text, start) or _is_inside_latin_word(text, start + len(term)))
         ]
-        merged: list[Literal] = []
-        for literal in sorted(literals + protected, key=lambda literal: literal.start):
-            if not merged or literal.start >= merged[-1].end:
-                merged.append(literal)
-            elif literal.end > merged[-1].end:
-                merged[-1] = Literal("code", merged[-1].start, literal.end, "")
-        return merged
+        return _merged(literals + protected)
 
     def _morphemes(self, text: str) -> Any:
         """Valid until this thread's next call, which reuses the list."""
@@ -123,6 +123,17 @@ class Tokenizer:
         if surface:  # Unknown words share an id, so only the surface tells them apart.
             self._known[morpheme.word_id(), surface] = token
         return token
+
+
+def _merged(literals: list[Literal]) -> list[Literal]:
+    """In order and without overlap."""
+    merged: list[Literal] = []
+    for literal in sorted(literals, key=lambda literal: literal.start):
+        if not merged or literal.start >= merged[-1].end:
+            merged.append(literal)
+        elif literal.end > merged[-1].end:
+            merged[-1] = Literal("code", merged[-1].start, literal.end, "")
+    return merged
 
 
 def _literal(text: str, symbol: str) -> Token:
