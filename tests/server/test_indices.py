@@ -26,7 +26,8 @@ def indices_of(http, name):
 
 
 def leave_a_killed_reindex(store, http, heartbeat):
-    old, manifest = store._indices.current()
+    current = store._indices.current()
+    old, manifest = current.index, current.manifest
     dead = f"{store.address.name}-iikae-{'0' * 12}"
     meta = {"iikae": {"manifest": manifest.to_json(), "heartbeat": heartbeat}}
     http.put(f"/{dead}", json={"mappings": {"_meta": meta}, "aliases": {f"{dead}-write": {}}}).raise_for_status()

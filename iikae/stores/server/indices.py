@@ -14,7 +14,8 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 from urllib.parse import quote
 
 from iikae.errors import StoreError, StoreUnavailableError
@@ -35,7 +36,8 @@ _KEPT_SETTINGS = ("number_of_shards", "number_of_replicas", "auto_expand_replica
 _NOT_ON_SERVERLESS = re.compile(r"Settings \[([^]]+)\] are not available when running in serverless mode")
 
 
-class Corpus(NamedTuple):
+@dataclass(frozen=True)
+class Corpus:
     index: str
     manifest: Manifest  # It never changes.
 

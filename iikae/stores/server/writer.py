@@ -3,7 +3,7 @@
 import marshal
 import tempfile
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from json import loads
@@ -105,7 +105,7 @@ class IndexWriter:
         if not (selection.ids or selection.texts):
             return (document["id"] for document in reader.scan(scope, ["id"]))
         ids, places = [each.lower() for each in selection.ids], list(map(text_place, selection.texts))
-        by_field = {"id": ids, "entry_id": ids, "place": places, "other_places": places}
+        by_field: dict[str, Sequence[object]] = {"id": ids, "entry_id": ids, "place": places, "other_places": places}
         found = chain.from_iterable(reader.having(field, values, scope, ["id"]) for field, values in by_field.items())
         return (document["id"] for document in found)
 
