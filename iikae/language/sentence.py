@@ -104,6 +104,11 @@ class Sentence(ABC):
         """Worked out on first use, then kept."""
 
     @property
+    def is_rough(self) -> bool:
+        """Whether an engine would translate this wording worse than a plain one."""
+        return bool(self.meaning.extras)
+
+    @property
     def slots(self) -> list[Slot]:
         """In the order of the text."""
         return []
