@@ -64,8 +64,12 @@ def _holds(symbols: Sequence[str], start: int, place: int) -> bool:
     before = [token(symbol) for symbol in symbols[start:place] if symbol not in _DOUBTFUL]
     if not before:
         return False
-    if before[0].form in ("and", "but", "so") and len(before) > 1:
+    if before[0].form in ("and", "but") and len(before) > 1:
         del before[0]
+    if "BE" in before[-1].tags and not has_any(before[-2:-1], "SUBJECT"):  # "The point is, it is late."
+        return False
+    if symbols[place] == "<maybe>" and "VERB" in token(symbols[place + 1]).tags:
+        return _takes_no_verb(before) and _is_whole(before) and not _waits(before)
     linked = symbols[place + 1] in ("and", "but") and place + 2 < len(symbols)
     if token(symbols[place + 1 + linked]).tags.isdisjoint(("SUBJECT", "there", "that")):
         asks_afresh = "MODAL" in token(symbols[place + 1]).tags and _is_fragment(before)
@@ -78,15 +82,17 @@ def _holds(symbols: Sequence[str], start: int, place: int) -> bool:
     if linked:  # "Pay and I will go" is a condition.
         has_subject = not before[0].tags.isdisjoint(("SUBJECT", "DETERMINER", "there"))
         return has_subject and not has_any(before, "EMBEDS", "SUBORDINATOR", "NEGATIVE")
-    if symbols[place] == "<maybe,>":
-        return True
+    if symbols[place] == "<maybe,>":  # Not "It is, I am told, benign".
+        return not has_any(map(token, following[:end][:3]), "REPORTS")
     # A writer who marked the end would have marked this too.
     return closer not in FINAL_MARKS and not _may_belong(before, list(map(token, following[:end])))
 
 
 def _may_belong(before: Sequence[Token], after: Sequence[Token]) -> bool:
     """Whether a statement may be part of the words before it, as in "the drug I have a reaction to"."""
-    if "PREPOSITION" in after[-1].tags or has_any(before, "NEGATIVE"):
+    words = [word for word in after if not has_any([word], "TODAY", "<please>", "ADVERB")] or after
+    has_gap = "PREPOSITION" in words[-1].tags or (has_any(words[-2:-1], "to") and "VERB" in words[-1].tags)
+    if has_gap or has_any(before, "NEGATIVE"):
         return True
     if [word.form for word in before[-3:-1]] == ["it", "is"]:  # "It is good it is benign."
         return True
@@ -108,20 +114,43 @@ def _waits(words: Sequence[Token]) -> bool:
     return waits
 
 
+def _takes_no_verb(words: Sequence[Token]) -> bool:
+    """Whether a verb after these words is a command, as it is not in "will this pill help me"."""
+    has_main_verb = has_any(words, "VERB", "BE") and not ("AUXILIARY" in words[0].tags and has_any(words[-1:], "VERB"))
+    return has_main_verb and not has_any(
+        words, "~let", "~make", "~help", "~have", "~see", "~watch", "~hear", "WH", "that"
+    )
+
+
 def _is_fragment(words: Sequence[Token]) -> bool:
     """Whether these are words that no question after them could begin with, as it could with "next Monday"."""
     opens_question = has_any(words[:1], "PREPOSITION", "only", "never", "not", "no")
     return (
-        len(words) > 2 and not opens_question and not has_any(words, "WH", "SUBORDINATOR", "TODAY", "PERIOD", "CLOCK")
+        len(words) > 2
+        and not opens_question
+        and not has_any(words, "WH", "FINITE", "SUBORDINATOR", "TODAY", "PERIOD", "CLOCK")
     )
+
+
+def _opens_clause(before: Token, word: Token) -> bool:
+    after_time = has_any([before], "PERIOD", "~day", "~time", "~moment")  # "The day it is due".
+    is_subject = "NOMINATIVE" in word.tags or (after_time and "SUBJECT" in word.tags)
+    return has_any([word], "SUBORDINATOR", "WH") or (is_subject and "WORD" in before.tags)
 
 
 def _is_whole(words: Sequence[Token]) -> bool:
     """Whether each clause that opens in these words has its verb."""
     first, second = words[0], words[1] if len(words) > 1 else token(".")
+    if (
+        has_any([first], "PREPOSITION", "given", "even", "each", "every", "next", "whichever")
+        and "WH" not in second.tags
+    ):
+        return False  # "In case it is lost", "next time you pay".
+    if (first.form, second.form) in (("now", "that"), ("so", "that"), ("so", "it")):
+        return False
     if first.form in ("had", "were") or (first.form == "should" and second.form not in ("i", "we")):
         return False
-    opens_with_verb = first.form in ("do", "have", "please", "let's", "sounds", "thanks", "thanks_a_lot", "let")
+    opens_with_verb = first.form in ("do", "have", "please", "let's", "sounds", "thanks", "thanks_a_lot", "let", "got")
     opens_with_verb |= first.tags >= {"VERB", "BARE"} and not second.tags.isdisjoint(("DETERMINER", "OBJECT"))
     verbs = opens_with_verb + ("FINITE" in first.tags) + ("WH" in first.tags and second.form == "about")
     needed = 1 + ("SUBORDINATOR" in first.tags and "FINITE" not in second.tags)
@@ -138,7 +167,7 @@ def _is_whole(words: Sequence[Token]) -> bool:
             needed += before.form == "that" and before is not first
         elif word.form == "do" and "WH" in first.tags and not verbs:
             verbs += 1
-        elif not tags.isdisjoint(("SUBORDINATOR", "WH")) or ("NOMINATIVE" in tags and "WORD" in before.tags):
+        elif _opens_clause(before, word):
             needed += 1
         if "ADVERB" not in tags:
             after_subject = "SUBJECT" in tags and before.tags.isdisjoint(("AUXILIARY", "PREPOSITION", "VERB"))

@@ -56,6 +56,9 @@ def _read(tokens: Sequence[Token], start: int, exact: bool) -> tuple[str, int] |
     if first in _PAST_THE_HOUR:
         hour = _amount(tokens, start + 2) if tokens[start + 1].form == "past" else None
         return _time(f"{hour[0]}:{_PAST_THE_HOUR[first]}", tokens, hour[1]) if hour and hour[0].isdigit() else None
+    if exact and tokens[start - 1].form == "between":  # Its "and" is no part of a number.
+        end = next((place for place in range(start, min(start + 8, len(tokens))) if tokens[place].form == "and"), None)
+        tokens = tokens if end is None else [*tokens[:end], _EDGE, _EDGE]
     negative = first == "minus" and "NUMBER" not in tokens[start - 1].tags
     amount = _amount(tokens, start + (negative or first in _SIGNS))
     if amount is None:

@@ -17,8 +17,8 @@ _SELDOM_DOUBLED = ("CLOSED", "EVERYDAY", "TODAY", "WEEKDAY", "thank", "all", "ma
 # "Give her her pills", "check in in May": words that may end one phrase and open the next.
 _DOUBLED_AFTER_VERB = frozenset({"her", "in", "on", "over", "by", "through", "you", "it", "that", "this", "is"})
 _DOUBLED_ON_PURPOSE = frozenset({"not", "had", "so", "order", "show", "name", "time", "day"})
-# "The mother of the mother of the bride", "on and on and on": what makes a phrase recur on purpose.
-_LINKS = ("of", "'s", "after", "before", "and", "or", "by", "upon", "within", "times", "plus", "minus")
+# "The mother of the mother of the bride", "step by step by step": what makes a phrase recur on purpose.
+_LINKS = ("of", "'s", "after", "before", "by", "upon", "within", "times", "plus", "minus")
 
 
 def drop_repeats(line: Line) -> None:
@@ -78,6 +78,8 @@ def _is_stutter(earlier: Sequence[Token], word: Token, between: str, following: 
     if word.form in ("you", "it") and has_any([following], "PREPOSITION", "DETERMINER", "up", "very"):
         return True
     if word.form in _DOUBLED_AFTER_VERB and not opens:
+        if "PREPOSITION" in before.tags and has_any([following], "FINITE", "'s"):
+            return False  # "Thanks for that that is all."
         return not has_any([before], "WORD", "OBJECT") or (word.form in ("in", "on") and "EVERYDAY" in before.tags)
     if "PREPOSITION" in word.tags and (has_any(earlier, "WH") or before.form == "have"):
         return False  # "Who do I talk to to cancel?"
@@ -86,7 +88,7 @@ def _is_stutter(earlier: Sequence[Token], word: Token, between: str, following: 
 
 def _is_restart(before: Token, words: Sequence[Token], following: Token) -> bool:
     first = words[0]
-    if has_any(words, "SYMBOL") or any(word.form[0] == "=" or not (word.term or word.form == ",") for word in words):
+    if any(word.form[0] == "=" or not (word.term or word.form == ",") for word in words) or has_any(words, "SYMBOL"):
         return False
     if "SUBJECT" in first.tags and has_any(words, "WORD"):
         # "When it fails it fails silently", "I know I know the way".
@@ -99,10 +101,11 @@ def _is_restart(before: Token, words: Sequence[Token], following: Token) -> bool
     counts = any("NUMERAL" in word.tags and not has_any([word], "ORDINAL", "CLOCK") for word in words)
     if not plain or (counts and (len(plain) < 2 or has_any(words, ","))):  # "New York, New York", "for two for two".
         return False
-    is_step = "VERB" in first.tags and not has_any([before], "SUBJECT", "AUXILIARY", "to", "ADVERB")
+    is_step = first.tags >= {"VERB", "BARE"} and not has_any([before], "SUBJECT", "AUXILIARY", "to", "ADVERB")
     if is_step and (not has_any(words[1:2], "CLOSED") or has_any([following], "MARK", "then", first.form)):
         return False  # "Turn left turn left" may be two turns.
-    nouns = any("WORD" in word.tags and not has_any([word], "VERB", "ADVERB") for word in words)
+    nouns = any("WORD" in word.tags and not has_any([word], "VERB", "ADVERB", "type", "kind") for word in words)
     # "The interest on the interest on the loan", but not "in the morning in the morning".
     nests = len(words) == 3 and has_any(words, "ARTICLE") and has_any(words[1:], "on", "in", "to")
-    return not (nouns and (nests or has_any(words, *_LINKS)))
+    goes_on = len(words) == 2 and has_any(words, "and", "or")  # "On and on and on".
+    return not goes_on and not (nouns and (nests or has_any(words, *_LINKS)))

@@ -12,6 +12,7 @@ from iikae.language.tidying import capitalized, edited
 
 # What a text that needs capitals or marks has, and a clean one has not.
 UNFINISHED = re.compile(r"^[a-z]|[.?!] +[a-z]|\bi\b|[\w,]\s*$")
+_ENDS_IN_CODE = re.compile(r"[/@\\_%]\S{0,60}$|[a-z]\.[a-z]+$")
 
 
 def tidied(text: str, reader: Reader) -> str:
@@ -47,7 +48,7 @@ def _is_name(symbol: str) -> bool:
 def _marks(text: str, start: int, line: Line, sentence: list[Clause], reader: Reader) -> Iterator[tuple[Span, str]]:
     """For the sentence that was typed from `start`. One with a capital and a final mark stays as it is cut."""
     last = sentence[-1]
-    has_capital = not text[start:].lstrip()[:1].islower()
+    has_capital = not any(word.islower() for word in text[start:].split(maxsplit=1)[:1])
     if has_capital and last.closer in FINAL_MARKS:
         return
     for clause in sentence[:-1]:
@@ -64,7 +65,9 @@ def _marks(text: str, start: int, line: Line, sentence: list[Clause], reader: Re
         if body.endswith(".") and mark == ".":
             return
         ends_in_word = "MARK" not in token(final).tags or final == "<please>"
-        if ends_in_word and (mark == "?" or text.rstrip().endswith(",") or not (is_label or final[0] == "=")):
+        if ends_in_word and (
+            mark == "?" or text.rstrip().endswith(",") or not (is_label or _ENDS_IN_CODE.search(body))
+        ):
             yield (_end_of_words(len(body), line), len(text.rstrip())), mark
 
 
