@@ -1,5 +1,6 @@
 """Every built-in rule does what its examples say, and has no pattern line that they do not need."""
 
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import iikae.language
 from iikae.language import Lexicon, Pack, load_language
 from iikae.language.rules import Phase
+from iikae.language.rules.automaton import Automaton, State
 
 FOLDERS = {"ja": "japanese", "en": "english", "": "default"}
 FILES = [
@@ -41,26 +43,26 @@ def test_each_rule_has_pairs_to_accept_and_to_refuse(code, path):
 
 
 @pytest.mark.parametrize(("code", "path"), FILES)
-def test_each_pattern_is_needed(code, path, monkeypatch):
+def test_each_pattern_is_needed(code, path):
     language, rules = language_and_rules(code, path)
-    best, needless = Phase._best, []
+    needless = []
     for rule in rules:
         for line in dict.fromkeys(rewrite.line for rewrite in rule.rewrites):
-            monkeypatch.setattr(Phase, "_best", without(best, rule.name, line))
-            if all(language.bears_out(example) for example in rule.examples):
-                needless.append(f"{path.name}:{line}: no example of {rule.name} needs this line")
+            with without(rule.name, line):
+                if all(language.bears_out(example) for example in rule.examples):
+                    needless.append(f"{path.name}:{line}: no example of {rule.name} needs this line")
     assert not needless, "\n".join(needless)
 
 
-def without(best, rule, line):
-    """`Phase._best`, blind to one line of one rule."""
+@contextmanager
+def without(rule, line):
+    """Hides one line of one rule from the engine, which is quicker than loading the language without it."""
+    best, after = Phase._best, Automaton.after
 
-    class Blinkered:
-        def __init__(self, state):
-            self.state, self.reach = state, state.reach
-            self.fits = [fit for fit in state.fits if (fit[1].rule, fit[1].line) != (rule, line)]
+    def blind(state):
+        return State(state.bits, [fit for fit in state.fits if (fit[1].rule, fit[1].line) != (rule, line)], state.reach)
 
-        def __getitem__(self, kind):
-            return Blinkered(self.state[kind])
-
-    return lambda phase, state, symbols, read: best(phase, Blinkered(state), symbols, read)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Phase, "_best", lambda phase, state, *rest: best(phase, blind(state), *rest))
+        patch.setattr(Automaton, "after", lambda *arguments: blind(after(*arguments)))
+        yield

@@ -26,8 +26,9 @@ class Kind:
         self.bits = bits  # The places that they fit.
 
 
-class Kinds(dict[str, Kind]):
+class Kinds:
     def __init__(self, places: dict[Place, list[int]], classes_of: ClassesOf, guarded: Iterable[str]) -> None:
+        self.known: dict[str, Kind] = {}
         self._places, self._classes_of = places, classes_of
         self._by_name: dict[str, list[Place]] = defaultdict(list)  # The places worth trying for a name.
         self._named = set(guarded)
@@ -44,7 +45,9 @@ class Kinds(dict[str, Kind]):
             return {symbol}
         return {symbol, ANY, *(f" {name}" if name[0].isupper() else name for name in self._classes_of(symbol))}
 
-    def __missing__(self, symbol: str) -> Kind:
+    def of(self, symbol: str) -> Kind:
+        if kind := self.known.get(symbol):
+            return kind
         names = frozenset(self._names(symbol) & self._named)
         if names not in self._by_names:
             bits = 0
@@ -53,22 +56,19 @@ class Kinds(dict[str, Kind]):
                     if names.isdisjoint(place.refused) and not any(map(names.isdisjoint, place.wanted)):
                         bits |= self._bits.get(place) or self._bits.setdefault(place, _bits(self._places[place]))
             self._by_names[names] = Kind(names, bits)
-        if len(self) > _MOST_SYMBOLS:
-            self.clear()
-        return self.setdefault(symbol, self._by_names[names])
+        if len(self.known) > _MOST_SYMBOLS:
+            self.known.clear()
+        return self.known.setdefault(symbol, self._by_names[names])
 
 
-class State(dict[Kind, "State[Value]"], Generic[Value]):
-    __slots__ = ("automaton", "bits", "fits", "reach")
+class State(Generic[Value]):
+    __slots__ = ("bits", "fits", "next", "reach")
 
-    automaton: "Automaton[Value]"
-    bits: int
-    fits: Sequence[tuple[int, Value]]  # The length and value of each pattern that ends here, the longest first.
-    reach: int  # How many symbols ago the oldest unfinished pattern began.
-
-    def __missing__(self, kind: Kind) -> "State[Value]":
-        state = self[kind] = self.automaton.state_after(self.bits, kind)
-        return state
+    def __init__(self, bits: int, fits: Sequence[tuple[int, Value]], reach: int) -> None:
+        self.bits = bits
+        self.fits = fits  # The length and value of each pattern that ends here, the longest first.
+        self.reach = reach  # How many symbols ago the oldest unfinished pattern began.
+        self.next: dict[Kind, State[Value]] = {}  # As far as it is known.
 
 
 class Automaton(Generic[Value]):
@@ -90,19 +90,21 @@ class Automaton(Generic[Value]):
         self._depths = [(depth, _bits(at_depth[depth]) & self._unfinished) for depth in sorted(at_depth, reverse=True)]
         self.kinds = Kinds(places, classes_of, guarded)
         self._states: dict[int, State[Value]] = {}
-        self.start = self.state_after(0, self.kinds[START])
+        self.start = self.after(State(0, (), 0), START)
 
-    def state_after(self, bits: int, kind: Kind) -> State[Value]:
-        bits = ((bits & self._unfinished) << 1 | self._firsts) & kind.bits
-        state = self._states.get(bits)
-        if state is None:
+    def after(self, state: State[Value], symbol: str) -> State[Value]:
+        kind = self.kinds.of(symbol)
+        if known := state.next.get(kind):
+            return known
+        bits = ((state.bits & self._unfinished) << 1 | self._firsts) & kind.bits
+        following = self._states.get(bits)
+        if following is None:
             if len(self._states) > _MOST_STATES:
                 self._forget()
-            state = State()
-            state.automaton, state.bits, state.fits = self, bits, self._fits(bits & self._lasts)
-            state.reach = next((depth for depth, places in self._depths if bits & places), 0)
-            self._states[bits] = state
-        return state
+            reach = next((depth for depth, places in self._depths if bits & places), 0)
+            following = self._states[bits] = State(bits, self._fits(bits & self._lasts), reach)
+        state.next[kind] = following
+        return following
 
     def _fits(self, ended: int) -> Sequence[tuple[int, Value]]:
         fits = []
@@ -117,7 +119,7 @@ class Automaton(Generic[Value]):
         """Safe while other threads run: a state that has lost its links builds them again."""
         states, self._states = self._states, {}
         for state in (self.start, *states.values()):
-            state.clear()
+            state.next.clear()
 
 
 def _bits(numbers: Iterable[int]) -> int:

@@ -27,14 +27,17 @@ class Phase:
         self._automaton = Automaton(patterns, classes_of, set().union(*guards))
 
     def apply(self, line: Line) -> None:
-        symbols, kinds = line.symbols, self._automaton.kinds
+        symbols, kinds = line.symbols, self._automaton.kinds.known
         symbols.append(END)
         states = [self._automaton.start]  # The state before each symbol.
         steps = _MOST_STEPS * len(symbols)
         while steps:
             state = states[-1]
             for symbol in symbols[len(states) - 1 :]:
-                state = state[kinds[symbol]]
+                try:
+                    state = state.next[kinds[symbol]]
+                except KeyError:
+                    state = self._automaton.after(state, symbol)
                 states.append(state)
                 if state.fits:
                     break
@@ -74,12 +77,11 @@ class Phase:
                 break
             if best is None or state.reach < read - best_begin or read == len(symbols):
                 return best
-            state = state[self._automaton.kinds[symbols[read]]]
+            state = self._automaton.after(state, symbols[read])
             read += 1
 
     def _allows(self, others: list[str], when: frozenset[str], unless: frozenset[str]) -> bool:
-        kinds = self._automaton.kinds
-        names = [kinds[symbol].names for symbol in others]
+        names = [kind.names for kind in map(self._automaton.kinds.of, others)]
         return all(map(unless.isdisjoint, names)) and not (when and all(map(when.isdisjoint, names)))
 
 
