@@ -25,6 +25,7 @@ _MYRIADS = frozenset("万億亿千百")  # With these, one value has other digit
 _NOT_SAID = re.compile(r"""<[^<>]+>|\S+://\S+|\S+@\S+|["“„«「][^"“”„«»「」]*["”“»」]|`[^`]*`""")
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{L}\p{M}\d]+(?:['’]\p{L}+)?")
 _HAN, _SYLLABLE = re.compile("[\u3400-\u9fff]"), re.compile("[\u3040-\u30ff\uac00-\ud7a3]")
+_POSITION = re.compile(r"%\d+\$")
 _THRICE = re.compile(r"(\D{2,60}?)\1\1")
 _GROUPING = re.compile(r"(?<=\d)[,.，、' \u00a0\u202f](?=\d{3}(?!\d))")
 _DIGITS = re.compile(r"\d{1,18}")
@@ -46,8 +47,10 @@ def misfits(source: str, translation: str, task: Task) -> list[str]:
         found.append("far too long")
     elif ours > theirs * _MOST_GROWTH + _SLACK:
         found.append("far too short")
-    kept = placeholders(translation)
-    found += [f"{placeholder} is lost" for placeholder in placeholders(source) if placeholder not in kept]
+    if ours_placed := placeholders(source):
+        # A translation may number its placeholders in order to move them, as in "%2$s in %1$s".
+        kept = {form for each in placeholders(translation) for form in (each, _POSITION.sub("%", each))}
+        found += [f"{each} is lost" for each in ours_placed if kept.isdisjoint((each, _POSITION.sub("%", each)))]
     return found + _lost_numbers(source, translation, task)
 
 

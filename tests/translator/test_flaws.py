@@ -42,6 +42,7 @@ def test_a_flaw_is_found(languages, source, translation, flaw):
         ("ja en", "３月に２万円払いました。", "I paid 20,000 yen in March."),
         ("ja zh", "東京に行きます。", "我去東京。"),
         ("en ja", "Thank you very much.", "ありがとうございます。"),
+        ("en de", "Put %s into %s", "In %2$s kommt %1$s"),
         ("en fi", "Take 3 drops.", "Ota kolme tippaa."),
     ],
 )
