@@ -14,7 +14,6 @@ from iikae.evaluation.mt_metrics import Quality, Scorer, changes, gain
 from iikae.evaluation.report import Cell, Plot, Report, Table, proportion
 from iikae.indexer.readers import read_table
 from iikae.language import load_language
-from iikae.language.codes import is_spaced
 from iikae.parallel import batched
 from iikae.stores import Store
 from iikae.translator import Engine, Hardness, Output, PreEditor, Task, Translated
@@ -234,9 +233,8 @@ def _by_sentence(alone: PreEditor, texts: Sequence[str]) -> list[Translated]:
     language, target = load_language(alone.task.source or "und"), alone.task.target
     cuts = [[piece.strip() for piece in language.split(text) if piece.strip()] or [text] for text in texts]
     parts = iter(alone.translate_batch([piece for cut in cuts for piece in cut]))
-    joiner = " " if not target or is_spaced(target) else ""
     return [
-        assembled(text, list(islice(parts, len(cut))), [language.joiner] * len(cut), joiner)
+        assembled(text, list(islice(parts, len(cut))), [language.joiner] * len(cut), target)
         for text, cut in zip(texts, cuts, strict=True)
     ]
 

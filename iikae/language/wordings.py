@@ -20,6 +20,11 @@ def wording_key(frame_or_key: str) -> int:
     return int.from_bytes(blake2b(frame_or_key.encode(), digest_size=8).digest()) >> 1
 
 
+def rough(frame: str) -> str:
+    """Rough wordings are short, and under the same key would crowd out the plain ones."""
+    return f"{frame}\trough"
+
+
 def sentence_spans(text: str, language: Language) -> list[Span]:
     sentences = language.split(text)
     if len(sentences) < 2:
@@ -36,7 +41,10 @@ def wordings_of(whole: Sentence, language: Language) -> list[Wording]:
     """The meaning and frames of each of a text's sentences and clauses. The meaning of the whole has its own key."""
     spans: dict[str, Span] = {}
     for piece, start in _pieces(whole, language):
-        for key in piece.frames if piece is whole else (piece.meaning.key, *piece.frames):
+        frames = piece.frames
+        if frames and piece.is_rough:
+            frames = list(map(rough, frames))
+        for key in frames if piece is whole else (piece.meaning.key, *frames):
             spans.setdefault(key, (start, start + len(piece.text)))
     return [Wording(wording_key(key), *span) for key, span in spans.items()]
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from iikae.language import Language, Sentence
-from iikae.language.wordings import wording_key
-from iikae.retriever.pieces import COMMAS
+from iikae.language.joining import COMMAS
+from iikae.language.wordings import rough, wording_key
 from iikae.retriever.recall import Finder
 from iikae.retriever.results import Filled
 from iikae.retriever.slots import Change, fill
@@ -53,8 +53,10 @@ class Offers:
         return [self._filled(sentence, places) for sentence, places in zip(sentences, found, strict=True)]
 
     def _frames(self, sentence: Sentence) -> list[str]:
-        """A text of several sentences is filled sentence by sentence."""
-        return sentence.frames if self._has_slots and len(self._language.split(sentence.text)) < 2 else []
+        """A text of several sentences is filled sentence by sentence. Only a rough input takes a rough wording."""
+        if not (self._has_slots and len(self._language.split(sentence.text)) < 2 and (frames := sentence.frames)):
+            return []
+        return [*frames, *map(rough, frames)] if sentence.is_rough else frames
 
     def _same(self, sentence: Sentence, found: dict[str, list[Located]]) -> Iterator[Offer]:
         for wording in sorted(found, key=sentence.text.__ne__):

@@ -1,15 +1,12 @@
 """Cuts the texts that have no answer into sentences and then clauses, and puts their substitutes back together."""
 
-import unicodedata
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from iikae.errors import SentenceError
 from iikae.language import Language, Sentence
+from iikae.language.joining import COMMAS, closing_marks, in_case_of
 from iikae.language.wordings import Span, clause_spans, sentence_spans
-from iikae.retriever.slots import in_case_of
-
-COMMAS = (",", "、", "，")
 
 
 class Cut(NamedTuple):
@@ -22,7 +19,7 @@ class Pieces:
     """A batch of texts and their pieces. Each distinct one is analysed once, wherever it occurs."""
 
     def __init__(self, texts: Iterable[str], language: Language, may_cut: bool = True) -> None:
-        self.language, self._may_cut = language, may_cut
+        self.language, self.may_cut = language, may_cut
         self.sentences, self.refusals = language.analyze_all(texts)
         self.cuts: dict[str, Cut] = {}
         self._tidied: dict[str, str] = {}
@@ -33,7 +30,7 @@ class Pieces:
         while level:
             yield level
             new: dict[str, None] = {}
-            for sentence in level if self._may_cut else ():
+            for sentence in level if self.may_cut else ():
                 if sentence.text not in answered and (cut := self._cut(sentence)):
                     self.cuts[sentence.text] = cut
                     new.update((text, None) for text in cut.texts if text not in self.sentences)
@@ -89,13 +86,6 @@ class Pieces:
         else:
             cut = _cut_at(text, clause_spans(sentence if text is original else self.language.analyze(text)), True)
         return cut if len(cut.texts) > 1 and max(map(len, cut.texts)) < len(original) else None
-
-
-def closing_marks(text: str) -> str:
-    end = len(text)
-    while end and unicodedata.category(text[end - 1]) == "Po" and text[end - 1] not in "%\"'#&*":
-        end -= 1
-    return text[end:]
 
 
 def _cut_at(text: str, spans: list[Span], into_clauses: bool) -> Cut:

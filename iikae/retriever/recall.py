@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from iikae.entries import unknown_tags
-from iikae.language import Sentence
+from iikae.language import Meaning, Sentence
 from iikae.retriever.rerank import Scored, rank, search_for, top_matches
 from iikae.retriever.results import ACCEPTED
 from iikae.retriever.settings import Settings
@@ -84,14 +84,15 @@ class Finder:
         """With their places, and only as far as they are asked for."""
         key = f"\t{sentence.meaning.key}\t"  # Any other key is refused, and wording why takes time.
         places = [place for place, candidate in enumerate(candidates) if key in candidate.meaning]
+        if len(places) > 1:
+            # An input that is itself stored is its own substitute. Among the others, the plainest wins.
+            places.sort(key=lambda place: _extras(candidates[place]) if candidates[place].text != sentence.text else -1)
         verdicts = judge_each(sentence, map(candidates.__getitem__, places), self.language, self.settings)
         return (each for each in zip(places, verdicts, strict=False) if each[1].kind == ACCEPTED)
 
     def _rank(self, sentences: Sequence[Sentence], found: list[list[Candidate]]) -> list[list[Scored]]:
-        rankings = rank([sentence.terms for sentence in sentences], found, self.settings)
-        if self.settings.filter == "meaning":
-            # An input that is itself stored is its own substitute, whatever ties with it.
-            for sentence, ranking in zip(sentences, rankings, strict=True):
-                if len(ranking) > 1 and ranking[1].score == 1:
-                    ranking.sort(key=lambda match: match.candidate.text != sentence.text)
-        return rankings
+        return rank([sentence.terms for sentence in sentences], found, self.settings)
+
+
+def _extras(candidate: Candidate) -> int:
+    return len(Meaning._make(candidate.meaning.split("\t")).extras)

@@ -1,17 +1,16 @@
 """Fills a stored wording with an input's own numbers, times, names and noun phrases."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from operator import attrgetter
 
 from iikae.errors import SentenceError
 from iikae.language import Language, Sentence, Slot
+from iikae.language.joining import in_case_of
 
 Change = tuple[Slot, Slot]  # The input's slot, and the stored wording's slot that it takes the place of.
 
 _MOST_PHRASE_PAIRS = 4
-_FIRST_WORD = re.compile(r"\w*")
 
 
 def fill(sentence: Sentence, stored: Sentence, language: Language) -> tuple[str, list[Change]] | None:
@@ -24,12 +23,6 @@ def fill(sentence: Sentence, stored: Sentence, language: Language) -> tuple[str,
         except SentenceError:
             continue
     return None
-
-
-def in_case_of(model: str, text: str) -> str:
-    """The text without a capital that it has only for beginning a sentence, if the model begins with none."""
-    word = _FIRST_WORD.match(text)[0]  # type: ignore[index]
-    return text[0].lower() + text[1:] if model[:1].islower() and word[1:].islower() and word not in model else text
 
 
 def _pairings(ours: Sequence[Slot], theirs: Sequence[Slot]) -> Iterator[list[Change]]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from iikae.errors import UsageError
-from iikae.language.codes import is_spaced
 from iikae.retriever import Retriever
 from iikae.stores import StoreLike, open_store
 from iikae.translator.engine import Engine, Output, Task
@@ -42,8 +41,7 @@ class ExampleEngine(Engine):
             return repr((self.name, snapshot.version))
 
     def translate(self, texts: Sequence[str], task: Task, contexts: Sequence[str] | None = None) -> list[Output]:
-        joiner = " " if not task.target or is_spaced(task.target) else ""
-        results = Router(self._memory(task).recall(texts), None, joiner, tidies=False).translate(texts)
+        results = Router(self._memory(task).recall(texts), None).translate(texts)
         return [Output(result.translation, result.confidence, result.reason) for result in results]
 
     def close(self) -> None:

@@ -22,8 +22,8 @@ _ADAPTED_CONFIDENCE = 0.9  # Below a translation that someone wrote.
 class Recollection:
     """What the store holds for one batch of inputs with one context, piece by piece."""
 
-    def __init__(self, pieces: Pieces) -> None:
-        self.pieces = pieces
+    def __init__(self, pieces: Pieces, target: str | None) -> None:
+        self.pieces, self.target = pieces, target
         self.translated: dict[str, Translated] = {}
         self.substitutes: dict[str, str] = {}  # Of the pieces, translated or not.
         self.scores: dict[str, float] = {}  # Of the substitutes that were not checked for their meaning.
@@ -58,7 +58,7 @@ class Memory:
     def recall(self, texts: Sequence[str], context: str = "") -> Recollection:
         with self._retriever.finder() as finder:
             keeps_meaning = finder.settings.filter == "meaning"
-            found = Recollection(Pieces(texts, finder.language, keeps_meaning))
+            found = Recollection(Pieces(texts, finder.language, keeps_meaning), self._task.target)
             offers, pairs = Offers(finder, _VOTERS), Pairs(finder, self._task, context)
             for level in found.pieces.levels(found.translated):
                 twins = _whole_twins(finder, level) if keeps_meaning else _best_twins(finder, level, found)

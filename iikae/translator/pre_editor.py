@@ -9,15 +9,14 @@ from typing import Self
 from iikae.entries import checked_tags
 from iikae.errors import SentenceError, UsageError
 from iikae.language.base import check_text
-from iikae.language.codes import is_spaced
 from iikae.parallel import batched
 from iikae.retriever import Retriever, Settings
+from iikae.retriever.hits import hit_document
 from iikae.stores import StoreLike, open_store
 from iikae.stores.hits import HitLog, open_hit_log
 from iikae.translator.asking import Asker
 from iikae.translator.awaiting import in_thread
 from iikae.translator.hardness import Hardness
-from iikae.translator.hits import translation_hit
 from iikae.translator.memory import Memory
 from iikae.translator.results import Translated
 from iikae.translator.routes import Router
@@ -132,10 +131,18 @@ class PreEditor:
         if asker:
             asker.forget()
         ordered = [results[key] for key in zip(texts, contexts, strict=True)]
-        for result in ordered if self._log else ():
-            latency_ms = (perf_counter() - started) * 1000 / len(texts)
-            self._log.record(translation_hit(result, self.settings, self.task, latency_ms))
+        self._record(ordered, perf_counter() - started)
         return ordered
+
+    def _record(self, results: list[Translated], seconds: float) -> None:
+        """A hit also holds the matches and the reason for a refusal, which a translation does without."""
+        if not (self._log and self.retriever):
+            return
+        retrievals = self.retriever.retrieve_many([result.input for result in results])
+        for result, retrieval in zip(results, retrievals, strict=True):
+            latency_ms = seconds * 1000 / len(results)
+            hit = hit_document(retrieval, self.settings, self.task.tags, self.task.source or "", latency_ms)
+            self._log.record(hit | {"route": result.route, "characters_spared": result.characters_spared})
 
     def _in_order(self, texts: list[str], context: str, asker: Asker | None) -> list[Translated]:
         if asker is None or (self._memory and not self._engine_first):
@@ -151,9 +158,7 @@ class PreEditor:
 
     def _by_routes(self, texts: list[str], context: str, asker: Asker | None) -> list[Translated]:
         assert self._memory
-        joiner = " " if not self.task.target or is_spaced(self.task.target) else ""
-        router = Router(self._memory.recall(texts, context), asker, joiner, self.settings.filter == "meaning")
-        return router.translate(texts)
+        return Router(self._memory.recall(texts, context), asker).translate(texts)
 
 
 def _better(original: Translated, edited: Translated) -> Translated:

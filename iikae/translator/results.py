@@ -1,11 +1,11 @@
 """The result that the Python API, the CLI and the service share."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from iikae.retriever.pieces import COMMAS, closing_marks
+from iikae.language.codes import is_spaced
+from iikae.language.joining import COMMAS, capitalised, closing_marks, continued, stopped
 from iikae.retriever.results import Filled
 from iikae.translator.engine import Output
 
@@ -13,8 +13,6 @@ Route = Literal["stored", "adapted", "substitute", "tidied", "direct", "mixed"]
 
 FROM_THE_STORE = ("stored", "adapted")
 NOT_ASKED = Output(None)
-
-_PLAIN_WORD = re.compile(r"[^\W\d]+[.,!?]?(?:\s|$)")  # Not an address or a name in code.
 
 
 @dataclass(slots=True)
@@ -68,8 +66,8 @@ class Translated:
         }
 
 
-def assembled(text: str, parts: Sequence[Translated], gaps: Sequence[str], joiner: str) -> Translated:
-    """One result from those of a text's pieces. `gaps` is the white space after each; `joiner` is the target's."""
+def assembled(text: str, parts: Sequence[Translated], gaps: Sequence[str], target: str | None) -> Translated:
+    """One result from those of a text's pieces. `gaps` is the white space after each."""
     routes = {part.route for part in parts}
     route = "adapted" if routes == set(FROM_THE_STORE) else "mixed" if len(routes) > 1 else routes.pop()
     confidences = [part.confidence for part in parts if part.confidence is not None]
@@ -78,7 +76,7 @@ def assembled(text: str, parts: Sequence[Translated], gaps: Sequence[str], joine
     return Translated(
         text,
         "".join(part.source + gap for part, gap in zip(parts, gaps, strict=True)).strip(),
-        _running_text(parts, gaps, joiner) if all(part.translation for part in parts) else None,
+        _running_text(parts, gaps, target or "und") if all(part.translation for part in parts) else None,
         bool(hard),
         min(confidences) if len(confidences) == len(parts) else None,
         f"{hard[0].reason} (in “{hard[0].input}”)" if hard else f"piece by piece: {reason}",
@@ -90,21 +88,14 @@ def assembled(text: str, parts: Sequence[Translated], gaps: Sequence[str], joine
     )
 
 
-def _running_text(parts: Sequence[Translated], gaps: Sequence[str], joiner: str) -> str:
-    """Each piece was translated as a sentence, so it begins and ends as one, or it would run on into the next."""
-    stretches = []
-    for part, gap in zip(parts, gaps, strict=True):
-        text, is_last = (part.translation or "").strip(), len(stretches) == len(parts) - 1
-        if "\n" not in gap and (not is_last or closing_marks(part.input)):
-            text = _stopped(text, joiner)
-        if _PLAIN_WORD.match(text) and text.split()[0].islower():
-            text = text[0].upper() + text[1:]
-        stretches.append(text + (gap if "\n" in gap else "" if is_last else joiner))
-    return "".join(stretches)
-
-
-def _stopped(text: str, joiner: str) -> str:
-    text = text[:-1] if text[1:].endswith(COMMAS) else text
-    if not text[-1].isalnum():
-        return text
-    return text + ("." if joiner else " " if "\u0e00" <= text[-1] < "\u2000" else "。")  # Thai ends with a space.
+def _running_text(parts: Sequence[Translated], gaps: Sequence[str], code: str) -> str:
+    """Each piece was translated as a sentence. One that was a clause becomes a clause again where that is certain."""
+    first, *others = [(part.translation or "").strip() for part in parts]
+    done, sentence = [], capitalised(first)
+    for before, gap, text in zip(parts, gaps, others, strict=False):
+        if "\n" not in gap and before.input.endswith(COMMAS) and (longer := continued(sentence, text, code)):
+            sentence = longer
+        else:
+            done.append(sentence + gap if "\n" in gap else stopped(sentence, code) + " " * is_spaced(code))
+            sentence = capitalised(text)
+    return "".join([*done, stopped(sentence, code).rstrip() if closing_marks(parts[-1].input) else sentence])

@@ -13,8 +13,8 @@ Job = tuple[str, str]  # A text, and the whole input that it is a piece of.
 class Router:
     """For one batch. With no asker, what the store cannot translate stays untranslated."""
 
-    def __init__(self, found: Recollection, asker: Asker | None, joiner: str, tidies: bool) -> None:
-        self._found, self._asker, self._joiner, self._tidies = found, asker, joiner, tidies
+    def __init__(self, found: Recollection, asker: Asker | None) -> None:
+        self._found, self._asker = found, asker
 
     def translate(self, texts: Sequence[str]) -> list[Translated]:
         results = self._in_pieces([(text, text) for text in texts], finest=False)
@@ -35,7 +35,7 @@ class Router:
             if cut[0][0] == text:
                 results += own
             else:
-                results.append(assembled(text, own, [gap for _, gap in cut], self._joiner))
+                results.append(assembled(text, own, [gap for _, gap in cut], self._found.target))
                 results[-1].substitute = self._found.pieces.substitute(text, self._found.substitutes)
         return results
 
@@ -72,7 +72,7 @@ class Router:
     def _wordings(self, text: str, substitute: str | None) -> list[tuple[str, Route]]:
         """What to send, in order. A wording that two routes share goes by the one that changes less."""
         tidied = text
-        if self._tidies:  # A stored wording may lack its capital or final mark too.
+        if self._found.pieces.may_cut:  # A stored wording may lack its capital or final mark too.
             tidied, substitute = self._found.pieces.tidied(text), substitute and self._found.pieces.tidied(substitute)
         routes: dict[str | None, Route] = {substitute: "substitute"}
         routes[tidied] = "tidied"

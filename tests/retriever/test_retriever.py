@@ -68,11 +68,11 @@ def test_several_sentences_are_replaced_one_by_one(filled):
 
 
 def test_a_refused_sentence_never_outranks_a_crowd_of_accepted_ones(filled):
-    crowd = [f"窓側の部屋でお願いします{'。' * count}" for count in range(1, 25)]
+    crowd = [f"和室でお願いします{'。' * count}" for count in range(1, 25)]
     with Indexer(filled) as indexer:
-        indexer.add([*crowd, "できれば、窓側の部屋がいいです"])
+        indexer.add([*crowd, "できれば、和室がいいです"])
     with Retriever(filled) as retriever:
-        result = retriever.retrieve("窓側の部屋がいいです")
+        result = retriever.retrieve("和室がいいです")
     assert result.substitute in crowd
     assert all(match.accepted for match in result.matches)
 

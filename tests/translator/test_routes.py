@@ -52,7 +52,7 @@ def small(corpus):
             ["The pool looks cold."],
             "Guten Abend.\nDer Pool wirkt kalt.",
         ),
-        ("Okay, the pool looks cold.", "mixed", ["The pool looks cold."], "In Ordnung. Der Pool wirkt kalt."),
+        ("Okay, the pool looks cold.", "mixed", ["The pool looks cold."], "In Ordnung, der Pool wirkt kalt."),
     ],
 )
 def test_each_route(hotel, text, route, asked, translation):
