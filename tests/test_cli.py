@@ -81,7 +81,7 @@ def test_compare_gives_one_line_for_each_row(run):
 def test_the_store_keeps_the_users_synonyms(run, pairs, store, tmp_path):
     (tmp_path / "synonyms.csv").write_text("切符,硬券\n", encoding="utf-8")
     run("index", pairs, "--store", store)
-    assert run("rewrite", "--store", store, input="硬券を買います").stdout == "硬券を買います\n"
+    assert run("rewrite", "--store", store, "--no-slots", input="硬券を買います").stdout == "硬券を買います\n"
     assert "reindex" in run("index", pairs, "--store", store, "--synonyms", tmp_path / "synonyms.csv").stderr
     assert run("reindex", "--store", store, "--synonyms", tmp_path / "synonyms.csv").exit_code == 0
     assert run("index", pairs, "--store", store, "--replace").exit_code == 0

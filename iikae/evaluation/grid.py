@@ -32,7 +32,7 @@ def grid_report(retriever: Retriever, inputs: Inputs, judgements: Judgements) ->
 
     runs = {(row, name): run(_unfiltered(row, measure)) for row in _CONDITIONS for name, measure in _MEASURES.items()}
     best = runs[_REDUCING, "n-gram"]
-    filtered = {"none": best, "paper": run("paper"), "safe": run("safe")}
+    filtered = {"none": best, "paper": run("paper"), "safe": run(Settings(slots=False))}
     tables = [
         _table_1(runs, judgements),
         _effects(runs, judgements),

@@ -234,7 +234,7 @@ def _by_sentence(alone: PreEditor, texts: Sequence[str]) -> list[Translated]:
     cuts = [[piece.strip() for piece in language.split(text) if piece.strip()] or [text] for text in texts]
     parts = iter(alone.translate_batch([piece for cut in cuts for piece in cut]))
     return [
-        assembled(text, list(islice(parts, len(cut))), [language.joiner] * len(cut), target)
+        assembled(text, list(islice(parts, len(cut))), [language.joiner] * len(cut), target) if cut[1:] else next(parts)
         for text, cut in zip(texts, cuts, strict=True)
     ]
 

@@ -59,10 +59,9 @@ class Pieces:
         if not any(substitutes):
             return None
         joined = _joined(cut, substitutes, as_clauses=cut.into_clauses)
-        if joined == text:
-            # A stored "Yes," in front of an unknown rest is no substitute.
-            return text if all(substitutes) or not cut.into_clauses else None
-        if self._says_the_same(text, joined):
+        if cut.into_clauses and not all(substitutes) and joined == _joined(cut, cut.texts, as_clauses=True):
+            return None  # A stored "Yes," in front of an unknown rest is no substitute.
+        if joined == text or self._says_the_same(text, joined):
             return joined
         if cut.into_clauses and self._says_the_same(text, joined := _joined(cut, substitutes, as_clauses=False)):
             return joined

@@ -1,6 +1,7 @@
 """Fills a stored wording with an input's own numbers, times, names and noun phrases."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, product
 from operator import attrgetter
 
@@ -15,7 +16,7 @@ _MOST_PHRASE_PAIRS = 4
 
 def fill(sentence: Sentence, stored: Sentence, language: Language) -> tuple[str, list[Change]] | None:
     """The stored wording with the input's words in its slots, if it then says the same as the input."""
-    for changes in _pairings(sentence.slots, stored.slots):
+    for changes in _pairings(_slots_of(sentence), _slots_of(stored)):
         text = _spliced(stored.text, changes)
         try:
             if text == sentence.text or not language.difference(sentence.meaning, language.analyze(text).meaning):
@@ -23,6 +24,12 @@ def fill(sentence: Sentence, stored: Sentence, language: Language) -> tuple[str,
         except SentenceError:
             continue
     return None
+
+
+@lru_cache(maxsize=4096)
+def _slots_of(sentence: Sentence) -> list[Slot]:
+    """Finding them takes a second reading of the sentence, with spans."""
+    return sentence.slots
 
 
 def _pairings(ours: Sequence[Slot], theirs: Sequence[Slot]) -> Iterator[list[Change]]:

@@ -52,6 +52,7 @@ class Router:
         while waiting:
             requests = [(text, *wordings.pop(0), whole) for (text, whole), wordings in waiting.items()]
             for job, result in zip(list(waiting), asker.translate(requests), strict=True):
+                result = self._unless_a_coin_toss(result)
                 result.substitute = substitutes[job[0]]
                 if result.confidence is not None and result.route == "substitute":
                     result.confidence = round(result.confidence * self._found.scores.get(job[0], 1.0), 4)
@@ -69,13 +70,19 @@ class Router:
                 result.alternatives = rivals.alternatives
         return best
 
+    def _unless_a_coin_toss(self, result: Translated) -> Translated:
+        """An engine on the same store only looks up one of the rivals, for whichever spelling it was sent."""
+        rivals = self._found.rivals.get(result.input)
+        is_lookup = rivals and result.confidence == 1 and result.translation in rivals.alternatives
+        return self._unanswered(result.input) if is_lookup else result
+
     def _wordings(self, text: str, substitute: str | None) -> list[tuple[str, Route]]:
-        """What to send, in order. A wording that two routes share goes by the one that changes less."""
+        """What to send, in order. The input itself always counts as `direct`."""
         tidied = text
         if self._found.pieces.may_cut:  # A stored wording may lack its capital or final mark too.
             tidied, substitute = self._found.pieces.tidied(text), substitute and self._found.pieces.tidied(substitute)
         routes: dict[str | None, Route] = {substitute: "substitute"}
-        routes[tidied] = "tidied"
+        routes.setdefault(tidied, "tidied")
         routes[text] = "direct"
         return [(wording, route) for wording, route in routes.items() if wording and not wording.isspace()]
 

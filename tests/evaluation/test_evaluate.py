@@ -103,12 +103,15 @@ def test_english_is_not_scored_as_japanese_by_default(run, pairs):
 
 def test_retrieval_ratio_and_precision(evaluate, tmp_path):
     todo = tmp_path / "todo.tsv"
-    settings, tables = report_of(evaluate("retrieval", "--json", "--to-judge", todo))
+    settings, tables = report_of(evaluate("retrieval", "--json", "--no-slots", "--to-judge", todo))
     assert [(row["substitute"], counts(row["retrieval ratio"])) for row in tables["retrieval"]] == [
         ("any", (2, 5)),
         ("another sentence", (1, 5)),
         ("the input itself", (1, 5)),
+        ("for every part", (2, 5)),
     ]
+    filled = report_of(evaluate("retrieval", "--json"))[1]["retrieval"][-2]
+    assert (filled["substitute"], counts(filled["retrieval ratio"])) == ("with slots filled", (1, 5))
     assert {row["reason"]: counts(row["inputs"]) for row in tables["refusals"]} == {
         "no match": (2, 5),
         "polarity": (1, 5),
