@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Sequence
+from itertools import filterfalse
 from pathlib import Path
 
 from iikae.language.japanese.symbols import GRAMMAR, PAUSE, STEM, STOP
@@ -13,7 +14,7 @@ from iikae.language.sentence import Lexicon, Meaning
 from iikae.language.synonyms import Synonyms
 
 # What a sentence may sometimes do without. `comparison` decides when.
-_SOFT = frozenset(("は", "が", "を", "の", PAUSE))
+SOFT = frozenset(("は", "が", "を", "の", PAUSE))
 _NOUNS = "nsphxl"
 
 
@@ -24,15 +25,12 @@ def _classes_of(symbol: str) -> tuple[str, ...]:
     return (symbol[0], "n" + symbol[1:], "s" + symbol[1:]) if symbol[0] in "nspxuj" else (symbol[0],)
 
 
-def topic_and_key(symbols: Sequence[str]) -> tuple[str, str]:
-    ordered = sorted(symbols)
+def meaning_of(line: Line) -> Meaning:
+    ordered = sorted(line.symbols)
     words = bisect(ordered, GRAMMAR)
     topic = " ".join(sorted([symbol[2:] for symbol in ordered[:words]]))
-    return topic, f"{topic} | {' '.join([symbol for symbol in ordered[words:] if symbol not in _SOFT])}"
-
-
-def meaning_of(line: Line) -> Meaning:
-    return Meaning.of(*topic_and_key(line.symbols), " ".join(line.symbols), line.notes)
+    grammar = " ".join(filterfalse(SOFT.__contains__, ordered[words:]))
+    return Meaning.of(topic, f"{topic} | {grammar}", " ".join(line.symbols), line.notes)
 
 
 class Interpreter:

@@ -25,20 +25,32 @@ _REPAIR = re.compile(
 _SAID_TWICE = re.compile(rf"(?=(\w{{1,30}}?)([っッー]?{_PAUSE}*)\1)")
 _SAID_TWICE_LONGEST = re.compile(rf"(\w{{1,30}})([っッー]?{_PAUSE}*)\1")
 _SOUNDED_OUT = re.compile(rf"(?:\b|(?<=[はがをにで]))([ぁ-ん]{{1,3}}?)[っー]?{_PAUSE}+(?=[一-鿿ァ-ヶ])")
-MAY_RESTART = re.compile(
-    rf"""(\w\w)(?:\w{{0,28}}{_PAUSE}*)\1 | ([一-鿿を])\2 | (\w)[っッー]?{_PAUSE}+\3
-       | (?:\b[ぁ-ん]{{1,2}}|[はがをにで][ぁ-ん])[っー]?{_PAUSE}+[一-鿿ァ-ヶ]
-       | {_PAUSE}(?:いや|いえ|違|じゃな|もとい|間違え|失礼)
-    """,
+# Quick tests that nearly every text fails. The last opens with a pause, which the search can skip to.
+_ECHO = re.compile(r"(..).{0,32}\1")
+_PHRASE_TWICE = re.compile(rf"(\w{{2,30}}?)(?<!\d)[っッー]?{_PAUSE}*\1")
+_KANJI_TWICE = re.compile(r"([一-鿿を])\1")
+_AT_A_PAUSE = re.compile(
+    rf"""{_PAUSE} (?: (?<=(\w).){_PAUSE}*\1 | (?<=[っッー].) | いや|いえ|違|じゃな|もとい|間違え|失礼
+                   | (?<=\b[ぁ-ん].) | (?<=\b[ぁ-ん]{{2}}.)(?<!はい.|いえ.|あと.|では.)
+                   | (?<=[はがをにで][ぁ-ん].)(?<![すはもい].) )""",
     re.VERBOSE,
 )
 _KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _NOMINAL = ("名詞", "接頭辞", "接尾辞")
 # These chain, so that a repeat means something: 母の母の, 犬と犬と.
 _CHAINING = frozenset(("の", "と", "や", "か", "たり"))
+_RELATION = re.compile(
+    "[父母親子孫兄姉弟妹妻夫娘友司輩僚生先隣次前後裏奥横上下右左半倍]|知|コピー|フォルダ|ディレクトリ"
+)
 _DISTRIBUTING = frozenset(("で", "に", "の", "が", "じゃ", "と"))
 _BREAKS = ("っ", "ッ", "ー", "-")
 _MOST_TRIALS = 12  # Each costs a pass of Sudachi.
+
+
+def may_restart(text: str) -> bool:
+    return bool(
+        _AT_A_PAUSE.search(text) or _KANJI_TWICE.search(text) or (_ECHO.search(text) and _PHRASE_TWICE.search(text))
+    )
 
 
 class Restarts:
@@ -90,11 +102,14 @@ class Restarts:
             return said + pause[0] in self._non_words and len(pause) > 1
         if said in self._non_words or pause[:1] in _BREAKS:
             return True
-        if word.tag[0] != "名詞" or (len(said) == 1 and "ぁ" <= said <= "ヶ"):
+        if len(said) == 1 and "ぁ" <= said <= "ヶ":
             return bool(pause)
+        if word.tag[0] not in ("名詞", "代名詞", "接続詞"):
+            return True
         alone = self._tokenizer.tokens(said)
         is_word = len(alone) == 1 and alone[0].reading and alone[0].tag[0] in (*_NOMINAL, "代名詞")
-        return not is_word and (bool(pause) or said[0] >= "ァ")
+        begins_a_verb = word.kind == "s" and is_word and word.reading.startswith(alone[0].reading)
+        return (not is_word or bool(begins_a_verb)) and (bool(pause) or said[0] >= "ァ")
 
 
 def _may_begin(tokens: list[Token], place: int, said: str) -> bool:
@@ -113,14 +128,15 @@ def _is_repeat(phrase: list[Token], after: list[Token], paused: bool) -> bool:
     last, following = phrase[-1], after[0] if after else None
     if last.surface == "を":
         return True
-    if paused and following is not None and following.surface in ("、", "の"):  # 戻る、戻る、進む; 目、目の周り
-        return len(phrase) > 1 and last.kind != "T" and following.surface == "、"
+    if paused and following is not None and following.surface == "、":  # 戻る、戻る、進む
+        return len(phrase) > 1 and last.kind != "T"
     if last.kind == "T":  # 吸って吸って吐いて counts the breaths.
         return following is None or following.kind in "x,"
     if last.tag[0] == "助詞":
         if last.form in _CHAINING and last.tag[1] != "終助詞":
-            return last.form == "の" and phrase[0].form in ("私", "僕", "貴方")
-        is_emphatic = last.form in ("も", "よ", "か") and phrase[-2:][0].tag[0] in (*_NOMINAL, "代名詞")  # 何度も何度も
+            return len(phrase) > 1 and _cannot_chain(phrase, paused)
+        after_a_noun = phrase[-2:][0].tag[0] in (*_NOMINAL, "代名詞")
+        is_emphatic = last.form == "も" or (last.form in ("よ", "か") and after_a_noun)  # 何度も何度も, 今か今かと
         is_emphatic = is_emphatic or (last.form == "へ" and phrase[0].surface in "次前先上下奥外")
         return len(phrase) > 1 and (paused or not is_emphatic)
     if last.tag[0] in (*_NOMINAL, "代名詞"):
@@ -129,11 +145,22 @@ def _is_repeat(phrase: list[Token], after: list[Token], paused: bool) -> bool:
             return False
         if following is None or following.tag[0] in (*_NOMINAL, "補助記号", "空白"):
             return False
-        return paused or following.surface not in _DISTRIBUTING or last.tag[0] == "代名詞"
+        if following.surface == "の" and len(last.surface) == 1 and last.tag[0] == "名詞":  # 目、目の周り
+            return False
+        return paused or last.tag[0] == "代名詞" or (bool(last.reading) and following.surface not in _DISTRIBUTING)
     if last.tag[0] in ("動詞", "形容詞") and last.tag[5].startswith("連用形"):  # 休み休み
         return paused and following is not None and following.tag[0] in ("助動詞", "助詞")
-    is_short_word = len(phrase) == 1 and len(last.surface) < 3 and last.surface[0] < "ァ"  # もしもし, そうそう
-    return paused or not (is_short_word or last.form == "もっと")
+    # One word is often doubled for its own sake: やれやれ, もっともっと, 欲しい欲しいと.
+    return paused or len(phrase) > 1 or last.tag[0] == "連体詞"
+
+
+def _cannot_chain(phrase: list[Token], paused: bool) -> bool:
+    """Whether a phrase that ends in の or と is unlike 母の母の and 次の次の, which mean what they say."""
+    head = phrase[-2]
+    if head.tag[0] not in _NOMINAL or head.tag[1] == "固有名詞" or phrase[0].tag[0] in ("連体詞", "形容詞", "代名詞"):
+        return head.form != "彼女" and phrase[-1].form in ("の", "と")
+    is_relation = head.tag[2] == "副詞可能" or head.kind in "u#>" or _RELATION.search(head.surface)
+    return paused and phrase[-1].form == "の" and not is_relation
 
 
 def _sounded_out(text: str, tokens: list[Token], places: dict[int, int]) -> Iterator[tuple[Span, str]]:

@@ -112,7 +112,8 @@ class Roles:
         is_about_a_thing = (
             predicate.name in self._classes["said-of-things"] or predicate.name in self._classes["takes-things"]
         )
-        return phrase.paused and not is_about_a_thing and phrase.words[-1] not in self._classes["thing"]
+        is_thing = phrase.classes[-1] == "s" or phrase.words[-1] in self._classes["thing"]
+        return phrase.paused and not (is_about_a_thing or is_thing)
 
     def _may_begin_a_list(self, part: Part, clause: Clause) -> bool:
         """妻、子供がいます is not 妻は子供がいます."""

@@ -2,9 +2,10 @@
 
 import re
 from functools import lru_cache
+from itertools import filterfalse
 
 from iikae.language.frames import Gap, masked_forms
-from iikae.language.japanese.meaning import topic_and_key
+from iikae.language.japanese.meaning import SOFT
 from iikae.language.japanese.symbols import GRAMMAR
 from iikae.language.placeholders import PLACEHOLDER
 
@@ -68,7 +69,7 @@ def gaps_of(symbols: list[str]) -> list[Gap]:
 
 
 def frames_of(symbols: list[str]) -> list[str]:
-    return [topic_and_key(form)[1] for form in masked_forms(symbols, gaps_of(symbols), "z:<{}>")]
+    return [" ".join(sorted(filterfalse(SOFT.__contains__, form))) for form in masked_forms(symbols, gaps_of(symbols))]
 
 
 def lacks_a_particle(symbols: list[str]) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from iikae.language.base import MAX_SENTENCE_LENGTH
-from iikae.language.japanese.restarts import MAY_RESTART, Restarts
+from iikae.language.japanese.restarts import Restarts, may_restart
 from iikae.language.japanese.tokenizer import Tokenizer
 from iikae.language.japanese.tokens import Token, begins_phrase, starts_of
 from iikae.language.line import Span
@@ -20,14 +20,15 @@ _MOST_ROUNDS = 8  # One edit can uncover another, as when a filler stands betwee
 
 _SOUND = r"""
     え(?:[ー〜～]+っ?|っ)と(?!ても|ころ|なり|もだち|にかく|りあえず|思(?:っ|い[ま、])|驚|言[わっ])[ー〜～]*(?:ですね|ね(?=、))?
-  | (?<![でも])ええっ?と(?![こき思言しい]|おも)[ー〜～]*(?:ですね)?
+  | (?<!れで)ええっ?と(?!こ[ろやにでへ]|き[にはも]|[思言]|おも|いう|して)[ー〜～]*(?:ですね)?
   | (?<!いい)(?<!\bい)(?<!\bへ)(?<!\bね)(?<![げえ])(?!(?<=[ァ-ヶ])えー[をには])
     え[ー〜～]+(?![ー〜～っ型]|、?と(?:思[っい]|[驚言声])|[!?！？])
   | [あそ]の[ー〜～ぉ]+(?:ですね)? | あのう(?![ぁ-ん]) | あの(?:ですね|ね(?=、)|さ(?=、))
   | うー+ん(?:と(?![ぁ-ん思唸]|[一-鿿]{1,2}[いくしき])|(?!と)) | \bんー+(?:と(?![ぁ-ん]))? | \bう[〜～]ん
   | (?<![ゃまなさわやあ])あー+(?![ーっゆだしやなで]|、?と|い[うっ]|[!?！？])
   | (?:\b|(?<=[はがをにで]))あの(?=[、,， 　]|す[みい]ま|[こそど][れこの]|実は|えー|えっと)
-  | \b(?:あっ?|えと|ま[あぁー])(?=[、,， 　](?![はと])) | (?<!まあ)(?<![あ-ん])まあ(?=[一-鿿ァ-ヶ])
+  | \b(?:あっ?|えと|ま[あぁー])(?=[、,， 　](?![はと]))
+  | (?:(?<![ぁ-ん])|(?<=[はがをにでのも]))まあ(?=[一-鿿ァ-ヶ]|いい|[こそ][れのこ])
 """
 _PAUSE = r"[、,， 　…]*"
 # その、 may point at something, so it goes only beside another hesitation.
@@ -50,7 +51,7 @@ _DESCRIBES = re.compile(
     r"(?:[おご御](?!願)\w{1,4}し|(?<!願い)いたし|いただ[きけ]|頂[きけ]|(?<!う)ござい|おり|申し上げ)ま\w\w?$"
 )
 _GOES_ON = re.compile(
-    r"こと|事[がをはもで]|ため|為|際|場合|とき|時[にはの]|方[はがにも]|もの|通り|旨|故|ところ(?!で)|次第|限り|どうか|(?<=か)(?:心配|不安|[分わ]か|知[らり]|教え|確認|聞|調べ)"
+    r"こと|事[がをはもで]|ため|為|際|場合|とき|時[にはの]|方[はがにも]|もの|通り|旨|故|ところ(?!で)|次第|限り|どうか|.$|[こそあ]れ。$|(?<=か)(?:心配|不安|[分わ]か|知[らり]|教え|確認|聞|調べ)"
 )
 _UNFINISHED = re.compile(r"(?:[ぁ-ん]ー?|(?:^(?:はい|いいえ|いえ|ええ|うん|ううん)|ので)(?P<comma>[、,，]))(?=\s*$)")
 _ASKS = re.compile(r"(?:どこ|いくら|いつ|どれ|どっち|だれ|なぜ)\s*$")
@@ -107,8 +108,8 @@ class Transcriber:
             if not edits:
                 # Whoever writes one mark writes the others too. A recogniser writes none.
                 is_unmarked = is_unmarked or not _MARK.search(text)
-                edits = _outside(literals, _final_mark(text))
-            if not edits and MAY_RESTART.search(text):
+                edits = [] if text[-1:] in _STOPS else _outside(literals, _final_mark(text))
+            if not edits and may_restart(text):
                 tokens = self._tokenizer.tokens(text, literals)
                 edits = _outside(literals, [Edit(*span, "", why) for span, why in self._restarts.find(text, tokens)])
             if not edits and is_unmarked and _RUN_ON.search(text):
@@ -144,7 +145,7 @@ def _hesitations(text: str) -> Iterator[Edit]:
 
 def _final_mark(text: str) -> list[Edit]:
     """A text that ends in a kanji or in katakana is more likely a label than a sentence."""
-    if text[-1:] in _STOPS or not (found := _UNFINISHED.search(text, max(len(text.rstrip()) - 4, 0))):
+    if not (found := _UNFINISHED.search(text, max(len(text.rstrip()) - 4, 0))):
         return []
     start = found.start("comma") if found["comma"] else found.end()
     return [Edit(start, found.end(), "？" if _ASKS.match(text, start - 2) else "。", "mark")]

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from sudachipy import Morpheme
@@ -24,6 +25,7 @@ _STAND_IN = "ѯ"
 # What is to be written or typed is quoted, even with no brackets: 子どもと入力してください.
 _SPELLING_MATTERS = re.compile("と(?:入力|記入|表示|検索|書[いかきくけ]|打[たちっつて])")
 _MENTION = re.compile(rf"[^\Wはをにで]{{1,12}}(?<![っんり])(?={_SPELLING_MATTERS.pattern})")
+_SURFACE = attrgetter("surface")
 _LITERAL_TAG = ("名詞", "固有名詞", "一般", "*", "*", "*")
 
 
@@ -38,6 +40,7 @@ class Tokenizer:
             self._protected.setdefault(term[0], []).append(term)
         self._local = threading.local()
         self._known: dict[tuple[int, str], Token] = {}
+        self._usual: dict[int, Token] = {}  # By id alone, which is quicker and nearly always right.
 
     def literals(self, text: str) -> list[Literal]:
         """What a meaning keeps as it is written."""
@@ -55,12 +58,14 @@ class Tokenizer:
         """Their surfaces join up to the text."""
         if literals:
             return self._tokens_around(text, literals)
-        morphemes = list(self._morphemes(text))
-        keys = zip(map(Morpheme.word_id, morphemes), map(Morpheme.surface, morphemes))  # noqa: B905 (slower)
-        tokens: list[Any] = list(map(self._known.get, keys))
-        if all(tokens):
+        morphemes = self._morphemes(text)
+        tokens: list[Any] = list(map(self._usual.get, map(Morpheme.word_id, morphemes)))
+        if all(tokens) and "".join(map(_SURFACE, tokens)) == text:
             return tokens
-        return [token or self._token(morpheme) for token, morpheme in zip(tokens, morphemes, strict=True)]
+        return [
+            self._known.get(key := (morpheme.word_id(), morpheme.surface())) or self._token(morpheme, key)
+            for morpheme in morphemes
+        ]
 
     def _tokens_around(self, text: str, literals: Sequence[Literal]) -> list[Token]:
         letters = list(text)
@@ -111,8 +116,8 @@ class Tokenizer:
             del self._local.sudachi
             raise SentenceError(f"Sudachi cannot analyse the text: {error}") from error
 
-    def _token(self, morpheme: Morpheme) -> Token:
-        surface = morpheme.surface()
+    def _token(self, morpheme: Morpheme, key: tuple[int, str]) -> Token:
+        word_id, surface = key
         form, kind = form_and_kind(morpheme)
         term = "" if kind in SILENT_KINDS else form if kind in FUNCTION_KINDS else form + CONTENT_MARK
         senses, tag = tuple(morpheme.synonym_group_ids()), morpheme.part_of_speech()
@@ -120,8 +125,10 @@ class Tokenizer:
         token = Token(surface, form, kind, term, senses, tag, reading, *self._speller.spell(morpheme, form))
         if len(self._known) >= _MOST_REMEMBERED:
             self._known.clear()
+            self._usual.clear()
         if surface:  # Unknown words share an id, so only the surface tells them apart.
-            self._known[morpheme.word_id(), surface] = token
+            self._known[key] = token
+            self._usual.setdefault(word_id, token)
         return token
 
 
