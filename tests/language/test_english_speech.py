@@ -64,12 +64,15 @@ def test_clauses_say_alone_what_they_say_together(pieces):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("ok um so i i need a a room can you uh help", "I need a room. Can you help?"),
+        ("ok um so i i need a a room can you uh help", "Ok, I need a room. Can you help?"),
         ("sure thing it leaves on friday is that okay", "Sure thing, it leaves on Friday. Is that okay?"),
         ("can you can you send a con- confirmation", "Can you send a confirmation?"),
         ("Book it on Monday, I mean, on Friday.", "Book it on Friday."),
         ("could you please wait uh", "Could you please wait?"),
         ("Okay,", "Okay."),
+        ("hmm.. it is sold out", "It is sold out."),
+        ("i paid on friday but they are shut.", "I paid on Friday but they are shut."),
+        ("who will you vote for for mayor", "Who will you vote for for mayor?"),
         ("we open at 9 a.m.", "We open at 9 a.m."),
         ("go to example.com/a", "Go to example.com/a"),
         ("she takes lithium er at night", "She takes lithium er at night."),
@@ -132,3 +135,10 @@ def test_restarts_go_only_where_they_can_be_nothing_else(spoken, plain, is_noise
 )
 def test_capitals_and_signs_count_where_they_may_tell_two_things_apart(input, candidate, same):
     assert says(input, candidate) == same
+
+
+@pytest.mark.parametrize(("marked", "plain"), [("&Print", "Print"), ("_Print", "Print"), ("E&xit", "Exit")])
+def test_an_access_key_leaves_the_word_but_must_agree(marked, plain):
+    assert ENGLISH.analyze(marked).terms[-1:] == ENGLISH.analyze(plain).terms
+    assert not says(marked, plain)
+    assert not says(plain, marked)

@@ -32,6 +32,8 @@ def drop_repairs(line: Line) -> None:
             said, repair = list(map(token, symbols[opening:place])), list(map(token, symbols[end:closing]))
             only_sorry = {*symbols[place:end]} <= {"sorry", *_PAUSES}
             if reach := _reach_of_restart(said, repair, only_sorry) or _reach_of_swap(said, repair):
+                if repair[-1].form == "rather":
+                    line.drop_noise(closing - 1 - (symbols[closing - 2] == ","), closing, "repair")
                 line.drop_noise(place - reach, end, "repair")
                 place -= reach
             else:

@@ -51,9 +51,10 @@ def _marks(text: str, start: int, line: Line, sentence: list[Clause], reader: Re
     has_capital = not any(word.islower() for word in text[start:].split(maxsplit=1)[:1])
     if has_capital and last.closer in FINAL_MARKS:
         return
-    for clause in sentence[:-1]:
+    is_punctuated = last.closer in FINAL_MARKS and "," in text[start : line.span(last.end, last.end + 1)[0]]
+    for clause in [] if is_punctuated else sentence[:-1]:
         begin, end = line.span(clause.end, clause.end + 1)
-        if begin == end:
+        if begin == end and not (last.closer in FINAL_MARKS and line.symbols[clause.end + 1] in ("and", "but")):
             mark = "," if clause.closer == "<comma>" else _final_mark(line, clause, reader)
             yield (begin, end), "," if mark == "." and _is_abbreviation(text, begin) else mark
     if last.closer not in FINAL_MARKS:

@@ -33,6 +33,7 @@ _PIECE = re.compile(
 _CLITIC = re.compile(r"(?i)(.+?)(n't|'(?:s|d|ll|re|ve|m))")
 _CONTRACTIONS = {written: full.split() for written, full in LISTS.rows("contractions")}
 _HESITATION = re.compile(r"(?!(?:um|ah|er|err)$)(?:u+[hm]+|e+r+m*|e+h+m+|a+h+|h+m+|mmm+)")
+_ACCESS_KEY = re.compile(r"(?:_[A-Z]|[A-Za-z]+(?P<mark>&)(?!amp;))[a-z]{2,}[.…:]*$")  # "_Print", "E&xit"; not "R&D".
 _NOT_CASELESS = frozenset({"ER", "UM", "Ms", "MS", "MR", "DR", "mum"})
 _NEVER_NAMES = frozenset({"Thank", "Thanks", "Hello", "Bye", "Goodbye"})
 _SENTENCE_END = re.compile(r"""(?<![.?!])(?:[.?!]*[?!]|\.)["”'’)\]]*\s+(?=\S)""")
@@ -91,6 +92,14 @@ _KNOWN = [[_Chunks(exact, shouted) for shouted in (False, True)] for exact in (F
 
 
 def _read_chunk(chunk: str, opens: bool, shouted: bool, exact: bool) -> tuple[list[str], list[Span]]:
+    if exact and chunk.endswith("..") and chunk[:-2].isalpha():  # Two dots are a pause too.
+        symbols, spans = _read_chunk(chunk[:-2], opens, shouted, exact)
+        return [*symbols, "…"], [*spans, (len(chunk) - 2, len(chunk))]
+    if key := _ACCESS_KEY.match(chunk):
+        at = key.start("mark") if key["mark"] else 0
+        symbols, spans = _read_chunk(chunk[:at] + chunk[at + 1 :], opens, shouted, exact)
+        moved = [(first + (first >= at), last + 1) for first, last in spans]
+        return [chunk[at], *symbols], [(0, at + 1), *moved]
     symbols, spans = [], []
     for piece in _PIECE.finditer(chunk):
         start = piece.start()
