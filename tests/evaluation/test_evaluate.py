@@ -118,7 +118,7 @@ def test_retrieval_ratio_and_precision(evaluate, tmp_path):
     }
     assert (tables["retrieval"][0]["precision"], settings["unjudged_pairs"]) == (None, 1)
     judge(todo)
-    _, tables = report_of(evaluate("retrieval", "--json", "--judgements", todo))
+    _, tables = report_of(evaluate("retrieval", "--json", "--no-slots", "--judgements", todo))
     assert counts(tables["retrieval"][0]["precision"]) == (2, 2)
 
 
