@@ -5,7 +5,6 @@ import gc
 import sys
 from collections.abc import Iterable, Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -45,12 +44,10 @@ def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_iikae)
     for name in names:
-        if not find_spec(f"iikae.commands.{COMMANDS[name]}"):
-            continue
         module = import_module(f"iikae.commands.{COMMANDS[name]}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
-        elif hasattr(module, name):
+        else:
             app.command(name)(getattr(module, name))
     return app
 

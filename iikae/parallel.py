@@ -48,17 +48,6 @@ def collect_seldom() -> None:
     gc.set_threshold(50_000)
 
 
-def uncollected(function: Callable[[Item], Output], item: Item) -> Output:
-    """A batch makes many objects and no cycles, and collecting in the middle of one only costs time."""
-    if not gc.isenabled():
-        return function(item)
-    gc.disable()
-    try:
-        return function(item)
-    finally:
-        gc.enable()
-
-
 def _share_out(function: Callable[[Item], Output], items: Iterator[Item], helpers: int) -> Iterator[Output]:
     pool = _pool(helpers)
     waiting: deque[Future[Output]] = deque()

@@ -4,10 +4,8 @@ from typing import Annotated
 
 import typer
 
-from iikae.commands.inputs import bursts_from as bursts_from
-
 _STORE = "The folder of an embedded store, or http(s)://host:port/index."
-_METHOD = "Parts of the method, each in place of the preset's"
+
 
 StoreOption = Annotated[str, typer.Option("--store", envvar="IIKAE_STORE", metavar="STORE", help=_STORE)]
 OptionalStoreOption = Annotated[str | None, typer.Option("--store", envvar="IIKAE_STORE", metavar="STORE", help=_STORE)]
@@ -39,43 +37,3 @@ WorkersOption = Annotated[
     int | None, typer.Option("--workers", min=1, help="Processes for a long job; one for each core by default.")
 ]
 SentencesArgument = Annotated[list[str] | None, typer.Argument(metavar="[SENTENCE]...", show_default=False)]
-
-MeasureOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME", help="ngram, sequence, set, cosine, dice1, dice2, dice3 or meteor.", rich_help_panel=_METHOD
-    ),
-]
-FunctionWeightOption = Annotated[
-    float | None, typer.Option(help="The weight of a function word; a content word's is 1.", rich_help_panel=_METHOD)
-]
-SearchOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="same|subset|open",
-        help="List sentences with the same content, with no additional content word, or with any.",
-        rich_help_panel=_METHOD,
-    ),
-]
-FilterOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help="What a substitute must pass: meaning, or the paper's missing, common, either or none.",
-        rich_help_panel=_METHOD,
-    ),
-]
-MaxMissingOption = Annotated[
-    int | None, typer.Option(help="The most content words that `missing` lets go.", rich_help_panel=_METHOD)
-]
-SlotsOption = Annotated[
-    bool | None,
-    typer.Option(
-        help="Fill stored wordings with the input's numbers, names and nouns.",
-        show_default=False,
-        rich_help_panel=_METHOD,
-    ),
-]
-MinCommonOption = Annotated[
-    int | None, typer.Option(help="The fewest shared content words that `common` takes.", rich_help_panel=_METHOD)
-]

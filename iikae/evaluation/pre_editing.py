@@ -15,10 +15,10 @@ from iikae.evaluation.report import Cell, Plot, Report, Table, proportion
 from iikae.indexer.readers import read_table
 from iikae.language import load_language
 from iikae.parallel import batched
+from iikae.preference import prefer
 from iikae.stores import Store
 from iikae.translator import Engine, Hardness, Output, PreEditor, Task, Translated
 from iikae.translator.results import Route, assembled
-from iikae.translator.targets import translations_into
 
 ORIGINAL = "none"
 BY_SENTENCE = "none, by sentence"  # Cutting alone helps some engines, and is no gain of the store's.
@@ -187,7 +187,7 @@ def run_experiment(
     hardness: Hardness | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Experiment:
-    """An entry's first translation into the target language, if it has one, is its reference."""
+    """An entry's translation into the target language, if it has one, is its reference."""
     if not entries:
         raise UsageError("there are no inputs")
     shared, tags = _Remembering(engine), tuple(tags)
@@ -213,13 +213,7 @@ def run_experiment(
         "hard pattern": rules.pattern,
         "hard longer than": rules.longer_than,
     }
-    references = [
-        next(
-            iter(translations_into(task.target, entry.translations) or translations_into(None, entry.translations)),
-            None,
-        )
-        for entry in entries
-    ]
+    references = [_reference(entry, task.target) for entry in entries]
     return Experiment(results, references, task.target, settings)
 
 
@@ -227,6 +221,10 @@ def read_judgements(paths: Iterable[str | os.PathLike[str]]) -> Judgements:
     rows = ((f"{path}:{line}", cells) for path in paths for line, cells in read_table(path, JUDGED_COLUMNS))
     verdicts = ((cells, verdict_of(cells["proper"], f"{place}: proper")) for place, cells in rows)
     return {(cells["input"], cells["translation"]): verdict for cells, verdict in verdicts if verdict is not None}
+
+
+def _reference(entry: Entry, target: str | None) -> str | None:
+    return next((rival.text for code in (target, None) for rival in prefer([entry], code).rivals), None)
 
 
 def _by_sentence(alone: PreEditor, texts: Sequence[str]) -> list[Translated]:

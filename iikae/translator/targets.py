@@ -1,11 +1,9 @@
 """Which languages to translate from and into."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from iikae.entries import Translation
 from iikae.errors import UsageError
 from iikae.language.codes import covers, normalise
-from iikae.language.codes import primary as primary
 from iikae.translator.engine import Engine, Task
 
 
@@ -35,15 +33,3 @@ def task_for(
         if not all(covers(target, language) for language in choices):
             raise UsageError(f"there are translations into {', '.join(choices)}; choose one with --to")
     return Task(source, target or None, tags)
-
-
-def translations_into(target: str | None, translations: Iterable[Translation]) -> list[str]:
-    """The distinct texts in that very language or, failing that, in a variety of it. None is an unnamed language."""
-    stored = [translation for translation in translations if translation.text.strip()]
-    texts = [text for text, language in stored if language == target]
-    if not texts and target:
-        texts = [text for text, language in stored if language and covers(language, target)]
-    return list(dict.fromkeys(texts))
-
-
-language_code = normalise
