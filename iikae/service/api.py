@@ -1,13 +1,11 @@
 """The routes under /v1 that only read."""
 
 from collections.abc import Callable, Sequence
-from contextlib import aclosing
 from functools import partial
 from typing import NamedTuple
 
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel
-from pydantic_core import to_json
 
 from iikae.errors import EngineError, SentenceError
 from iikae.indexer import Found
@@ -19,7 +17,7 @@ from iikae.service.backend import Backend
 from iikae.service.corpus import Corpus, Job, LookUp
 from iikae.service.gate import access_of
 from iikae.service.lanes import Merger
-from iikae.service.limits import MAX_REPLY_BYTES, Cost, TooLargeError, steps
+from iikae.service.limits import Cost, Reply, steps
 from iikae.service.replies import Results
 from iikae.service.wire import Endpoint, Json, answer, read, takes
 from iikae.translator import Translated
@@ -67,14 +65,9 @@ def add_query_routes(app: FastAPI, backend: Backend) -> None:
         return app.post(path, response_model=reply, tags=["Queries"], openapi_extra=takes(model))
 
     async def in_steps(request: Request, work: Callable[[slice], list[Json]], stretches: list[slice]) -> Response:
-        """Each step's results become bytes at once, since as objects they take ten times the memory."""
-        parts, size = [], 0
-        async with aclosing(backend.reading.each(lambda step: to_json(work(step))[1:-1], stretches, request)) as done:
-            async for part in done:
-                parts.append(part)
-                if (size := size + len(part)) > MAX_REPLY_BYTES:
-                    raise TooLargeError("the size of the reply in bytes", MAX_REPLY_BYTES)
-        return Response(b'{"results":[%b]}' % b",".join(parts), media_type="application/json")
+        reply = Reply()
+        await backend.reading.each(lambda step: reply.add(work(step)), stretches, request)
+        return reply.response()
 
     @post("/v1/retrieve", schemas.RetrieveRequest, Results[replies.Retrieval])
     async def retrieve(request: Request) -> Response:
@@ -85,7 +78,7 @@ def add_query_routes(app: FastAPI, backend: Backend) -> None:
         retrieval = _Retrieval(corpus, look_up, body.text_diff, body.entries)
         cost = Cost(body.top, look_up.settings)
         if cost.is_small(texts):
-            return answer({"results": await merger.submit(retrieval, texts)})
+            return Reply().add(await merger.submit(retrieval, texts)).response()
         _, stretches = await planned(corpus, body.lang, texts, cost)
         return await in_steps(request, lambda step: retrieval.results(texts[step]), stretches)
 
@@ -100,7 +93,7 @@ def add_query_routes(app: FastAPI, backend: Backend) -> None:
         results = await translated(request, corpus_of(request, body.tags), job, body.sentences)
         if any(result.failed for result in results) and all(result.translation is None for result in results):
             raise EngineError(next(result.reason for result in results if result.failed))
-        return await backend.reading.run(lambda: answer({"results": [result.to_json() for result in results]}))
+        return await backend.reading.run(lambda: Reply().add(map(Translated.to_json, results)).response())
 
     @post("/v1/compare", schemas.CompareRequest, Results[replies.Comparison])
     async def compare(request: Request) -> Response:
@@ -134,8 +127,8 @@ def add_query_routes(app: FastAPI, backend: Backend) -> None:
         """The entries that hold a text on any side, the shortest first."""
         body = await read(request, schemas.FindRequest)
         found = await backend.reading.run(partial(corpus_of(request, body.tags).find, body.text, body.limit + 1))
-        shown = found[: body.limit]
-        return await backend.reading.run(lambda: answer({"results": list(map(_entry, shown)), "more": shown != found}))
+        shown, more = map(_entry, found[: body.limit]), len(found) > body.limit
+        return await backend.reading.run(lambda: Reply().add(shown).response(more=more))
 
     @post("/v1/gaps", schemas.GapsRequest, replies.Gaps)
     async def gaps(request: Request) -> Response:
@@ -147,7 +140,7 @@ def add_query_routes(app: FastAPI, backend: Backend) -> None:
         def work() -> Response:
             texts = corpus.recent_inputs(corpus.side(body.lang)) if body.sentences is None else body.sentences
             found = corpus.gaps(Job(Settings(), body.lang, body.to), texts, body.top)
-            return answer({"results": [gap.to_json() for gap in found], "inputs": len(texts)})
+            return Reply().add(gap.to_json() for gap in found).response(inputs=len(texts))
 
         return await backend.reading.run(work)
 
@@ -167,12 +160,17 @@ async def planned(corpus: Corpus, lang: str | None, texts: Sequence[str], cost: 
 
 async def translated(request: Request, corpus: Corpus, job: Job, texts: Sequence[str]) -> list[Translated]:
     """What needs no engine does not queue behind one."""
-    backend = corpus.backend
-    lane = backend.translating if job.use_engine and backend.options.engine else backend.reading
-    cost = Cost(1, job.settings)
-    stretches = [slice(None)] if cost.is_small(texts) else (await planned(corpus, job.lang, texts, cost))[1]
-    batches = lane.each(partial(corpus.translate, job), [texts[step] for step in stretches], request)
-    return [result async for batch in batches for result in batch]
+    backend, cost = corpus.backend, Cost(1, job.settings)
+    uses_engine = job.use_engine and backend.options.engine is not None
+    if not cost.is_small(texts):
+        batches = [texts[step] for step in (await planned(corpus, job.lang, texts, cost))[1]]
+    else:
+        batches = [texts]
+        if uses_engine and backend.translating.is_full:
+            uses_engine = not await backend.reading.run(partial(corpus.is_stored, job, texts))
+    lane = backend.translating if uses_engine else backend.reading
+    results = await lane.each(partial(corpus.translate, job), batches, request)
+    return [result for batch in results for result in batch]
 
 
 def _entry(found: Found) -> Json:

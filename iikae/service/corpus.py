@@ -113,7 +113,8 @@ class Corpus(NamedTuple):
         hits = self.backend.hits if log else None
         retriever = self.backend.retriever(settings, self.access.tags, lang and self.side(lang), log_hits=hits or False)
         results = list(retriever.retrieve_many(texts, top, context))
-        self.backend.metrics.count_verdicts([result.kind for result in results])
+        if log:
+            self.backend.metrics.count_verdicts([result.kind for result in results])
         return results
 
     def translate(self, job: Job, texts: Sequence[str]) -> list[Translated]:
@@ -125,8 +126,16 @@ class Corpus(NamedTuple):
         except EngineError:
             if len(results) < len(texts):
                 raise
-        self.backend.metrics.count_translations(["none" if r.translation is None else r.route for r in results])
+        if job.log:
+            self.backend.metrics.count_translations(["none" if r.translation is None else r.route for r in results])
         return results
+
+    def is_stored(self, job: Job, texts: Sequence[str]) -> bool:
+        """Whether the job would not call the engine."""
+        if not job.pre_edit or job.engine_first or job.settings.filter != "meaning":
+            return False
+        alone = job._replace(to=self._editor(job).task.target, use_engine=False, log=False)
+        return all(result.translation for result in self.translate(alone, texts))
 
     def find(self, text: str, limit: int) -> list[Found]:
         return self.backend.indexer().find(text, self.access.tags, limit)

@@ -1,7 +1,7 @@
 """Where work runs, so that it holds up neither the event loop nor other requests."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from functools import partial
@@ -15,7 +15,7 @@ from iikae.errors import StoreUnavailableError
 
 MAX_PENDING = 1024
 _LONG_JOBS = 8  # Under way at once in a lane. Each holds its reply so far.
-_BRIEF_SECONDS = 0.01
+_BRIEF_SECONDS = 0.02
 _MAX_MERGED = 128
 _GATHERING_TURNS = 4
 
@@ -28,10 +28,14 @@ class Lane:
     """Threads for one kind of work, so that a stalled engine or a long write cannot use up those of the others."""
 
     def __init__(self, name: str, threads: int) -> None:
-        self._name = name
+        self._name, self._threads = name, threads
         self._executor = ThreadPoolExecutor(threads, f"iikae-{name}")
         self._pending = 0
         self._long_jobs = asyncio.Semaphore(_LONG_JOBS)
+
+    @property
+    def is_full(self) -> bool:
+        return self._pending >= self._threads
 
     async def run(self, work: Callable[[], T], is_brief: bool = False) -> T:
         """For brief work the event loop pauses a moment, as two threads that share the interpreter slow each other."""
@@ -46,13 +50,15 @@ class Lane:
         finally:
             self._pending -= 1
 
-    async def each(self, work: Callable[[Step], T], steps: Sequence[Step], request: Request) -> AsyncGenerator[T, None]:
+    async def each(self, work: Callable[[Step], T], steps: Sequence[Step], request: Request) -> list[T]:
         """Every step queues anew, behind the requests that came meanwhile. A client that leaves ends its job."""
+        done: list[T] = []
         async with self._long_jobs if len(steps) > 1 else nullcontext():
-            for number, step in enumerate(steps):
-                if number and await request.is_disconnected():
+            for step in steps:
+                if done and await request.is_disconnected():
                     raise ClientDisconnect
-                yield await self.run(partial(work, step))
+                done.append(await self.run(partial(work, step)))
+        return done
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from iikae.documents.html import Document
 from iikae.errors import EngineError, UsageError
-from iikae.language.codes import covers, english_name, normalise, primary, script
+from iikae.language.codes import could_be, covers, english_name, normalise, primary, script
 from iikae.retriever import Settings
 from iikae.service.api import planned, translated
 from iikae.service.backend import Backend
@@ -100,11 +100,17 @@ async def _read(request: Request) -> LibreRequest:
 
 async def _reply(request: Request, corpus: Corpus, asked: LibreRequest) -> Json:
     backend, is_auto = corpus.backend, asked.source.lower() == "auto"
-    source = await backend.reading.run(partial(corpus.side, None)) if is_auto else _standard(asked.source)
-    texts = [asked.q] if isinstance(asked.q, str) else asked.q
+    texts, target = [asked.q] if isinstance(asked.q, str) else asked.q, _standard(asked.target)
+    source = (
+        await backend.reading.run(partial(_guess, corpus, texts[0], target)) if is_auto else _standard(asked.source)
+    )
+    job = Job(Settings.of(backend.options.preset), source, target, engine_first=backend.options.engine_first)
     try:
-        if _standard(asked.target) != source:
-            job = await backend.translating.run(partial(_job, corpus, source, asked))
+        if target != source:
+            own = await backend.reading.run(partial(_own_pair, corpus, source, target))
+            job = (
+                job._replace(to=own) if own else await backend.translating.run(partial(_passed_on, corpus, job, asked))
+            )
             texts = await _translations(request, corpus, job, texts, asked.format == "html")
     except (UsageError, EngineError):
         if (asked.q, asked.source, asked.target) != _WEBLATES_CHECK:
@@ -115,27 +121,40 @@ async def _reply(request: Request, corpus: Corpus, asked: LibreRequest) -> Json:
         return values[0] if isinstance(asked.q, str) else values
 
     reply = {"translatedText": for_each(texts)}
-    if is_auto:  # The language is assumed, not detected.
+    if is_auto:
         reply["detectedLanguage"] = for_each([{"confidence": 0, "language": source}] * len(texts))
     if (asked.alternatives or 0) > 0:
         reply["alternatives"] = for_each([[]] * len(texts))
     return reply
 
 
-def _job(corpus: Corpus, source: str, asked: LibreRequest) -> Job:
-    """A pair that the corpus lacks is passed on only to an engine that is known to have it."""
-    options, target = corpus.backend.options, _standard(asked.target)
-    job = Job(Settings.of(options.preset), source, target, engine_first=options.engine_first)
+def _guess(corpus: Corpus, text: str, target: str) -> str:
+    """A side in the text's script, and if there is a choice, one that is not the target."""
+    sides = corpus.sides()
+    likely = [side for side in sides if could_be(side, text[:1000])] or [side for side in sides if side != target]
+    if not likely:
+        raise UsageError("the text's language is not the corpus's; name it as source")
+    return min(likely, key=target.__eq__)
+
+
+def _own_pair(corpus: Corpus, source: str, target: str) -> str | None:
+    """The corpus's own code for the target, if it has this pair."""
     side = closest(source, corpus.sides())
-    own = corpus.targets(side) if side else []
-    if side and (known := closest(target, own)):
-        return job._replace(to=known)
+    return side and closest(target, corpus.targets(side))
+
+
+def _passed_on(corpus: Corpus, job: Job, asked: LibreRequest) -> Job:
+    """A pair that the corpus lacks goes only to an engine that is known to have it."""
+    source, target = str(job.lang), str(job.to)
+    side = closest(source, corpus.sides())
     engine, pairs = corpus.backend.engine(), corpus.engine_pairs()
     takes_any = engine is not None and engine.multilingual and not engine.language_pairs()
     offered = [other for one, other in pairs if covers(one, source)]
     if not (side or offered or takes_any):
         raise UsageError(f"{asked.source} is not supported")
-    if not (closest(target, offered) or takes_any or (side and not own and not pairs)) or not corpus.allows(target):
+    if not (
+        closest(target, offered) or takes_any or (side and not pairs and not corpus.targets(side))
+    ) or not corpus.allows(target):
         raise UsageError(f"{asked.target} is not supported")
     return job._replace(pre_edit=side is not None)
 
@@ -145,9 +164,10 @@ async def _translations(request: Request, corpus: Corpus, job: Job, texts: list[
     reading = corpus.backend.reading
     documents = await reading.run(partial(_documents, texts, is_html))
     messages = [] if is_html or not job.pre_edit else [t for t in texts if "\n" in t.strip() or MASK.search(t)]
-    _, stretches = await planned(corpus, job.lang, messages, Cost(1, Settings(search="open"))) if messages else (0, [])
-    found = reading.each(lambda step: _stored_messages(corpus, job, messages[step]), stretches, request)
-    whole = {text: translation async for batch in found for text, translation in batch.items()}
+    stretches = (await planned(corpus, job.lang, messages, Cost(1, Settings(search="open"))))[1] if messages else []
+    found = await reading.each(lambda step: _stored_messages(corpus, job, messages[step]), stretches, request)
+    whole = {text: translation for batch in found for text, translation in batch.items()}
+    corpus.backend.metrics.count_translations(["stored"] * len(whole))
 
     segments = {segment.text: None for text in texts if text not in whole for segment in documents[text].segments}
     results = {result.input: result for result in await translated(request, corpus, job, list(segments))}

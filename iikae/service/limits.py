@@ -1,8 +1,11 @@
 """How much one request may ask for, and the steps in which a large one is done."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+from fastapi import Response
+from pydantic_core import to_json
 
 from iikae.errors import UsageError
 from iikae.language import Language
@@ -36,6 +39,26 @@ class Cost(NamedTuple):
         characters = len(texts) + sum(map(len, texts))
         is_plain = self.settings.search != "open" and self.settings.measure == "ngram"
         return is_plain and characters <= _SMALL_CHARACTERS and characters * self.top <= 2 * _SMALL_MATCHES
+
+
+class Reply:
+    """Results become bytes one by one: as objects they take ten times the memory, and long entries any amount."""
+
+    def __init__(self) -> None:
+        self._results: list[bytes] = []
+        self._size = 0
+
+    def add(self, results: Iterable[object]) -> "Reply":
+        for result in results:
+            self._results.append(to_json(result))
+            self._size += len(self._results[-1])
+            if self._size > MAX_REPLY_BYTES:
+                raise TooLargeError("the size of the reply in bytes", MAX_REPLY_BYTES)
+        return self
+
+    def response(self, **others: object) -> Response:
+        rest = b"," + to_json(others)[1:] if others else b"}"
+        return Response(b'{"results":[%b]%b' % (b",".join(self._results), rest), media_type="application/json")
 
 
 def steps(texts: Sequence[str], language: Language, cost: Cost) -> list[slice]:

@@ -10,6 +10,7 @@ from iikae.retriever.settings import MAX_TOP, Filter, Measure, Preset, Scope
 MAX_SENTENCES = 5000
 MAX_ENTRIES = 1000
 MAX_FOUND = 200
+MAX_TRANSLATION_LENGTH = 20_000
 
 Sentences = Annotated[list[str], Field(max_length=MAX_SENTENCES, examples=[["えーと、駅はどこですか"]])]
 Tags = Annotated[list[Annotated[str, Field(min_length=1, max_length=MAX_TAG_LENGTH)]], Field(max_length=50)]
@@ -42,7 +43,7 @@ class Query(Judged):
     lang: Side = None
     context: Context = ""
     tags: Within = None
-    log: bool = Field(True, description="False keeps the request out of the hit log.")
+    log: bool = Field(True, description="False keeps the request out of the hit log and the counts of verdicts.")
 
 
 def _example(**body: Any) -> ConfigDict:
@@ -105,7 +106,7 @@ class GapsRequest(Body):
 
 
 class Translation(Body):
-    text: str = Field(min_length=1)
+    text: str = Field(min_length=1, max_length=MAX_TRANSLATION_LENGTH)
     language: LanguageCode | None = None
 
 
@@ -138,7 +139,7 @@ class CorrectRequest(Body):
     model_config = _example(translation=_TRIAL, text="This is just a trial.")
 
     translation: Translation
-    text: str = Field(description="What the translation is to be.")
+    text: str = Field(max_length=MAX_TRANSLATION_LENGTH, description="What the translation is to be.")
 
 
 class RemoveRequest(Body):

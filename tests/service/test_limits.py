@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 
 from iikae import Retriever
 from iikae.language import load_language
-from iikae.service import api
+from iikae.service import limits
 from iikae.service.limits import Cost, steps
 from tests.service.corpus import KEY, MAP, TICKET, engine_spec
 from tests.service.process import Service, wait_for
 
 LONG, MANY = "地図" * 2000, "あ。" * 2000
+LIBRE = {"source": "ja", "target": "en"}
 
 
 @pytest.fixture
@@ -68,7 +69,7 @@ def test_dear_searches_go_a_few_at_a_time_and_give_the_same_answers(client, batc
 
 
 def test_a_reply_that_outgrows_its_limit_ends_the_work(client, batches, monkeypatch):
-    monkeypatch.setattr(api, "MAX_REPLY_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_REPLY_BYTES", 1000)
     assert client.post("/v1/retrieve", json={"sentences": [MAP] * 1000}).status_code == 413
     assert len(batches) == 1
 
@@ -95,13 +96,30 @@ def test_health_and_other_clients_are_answered_during_a_slow_look_up(client, mon
         assert under_way.result().status_code == 200
 
 
-def test_a_client_that_leaves_ends_its_job_and_a_stalled_engine_holds_up_nothing_stored(phrases, tmp_path):
+def test_what_is_stored_is_translated_while_a_stalled_engine_has_every_thread(serve, phrases):
+    waiting, finish = [], threading.Event()
+
+    def stalled(texts):
+        waiting.append(texts)
+        assert finish.wait(30)
+        return ["I will buy a ticket."]
+
+    client = serve(phrases, engine=stalled)
+    with ThreadPoolExecutor(20) as pool:
+        under_way = [pool.submit(client.post, "/v1/translate", json={"sentences": [TICKET]}) for _ in range(20)]
+        wait_for(lambda: len(waiting) == 16)
+        for path, body in (("/v1/translate", {"sentences": [MAP]}), ("/translate", LIBRE | {"q": MAP})):
+            assert "Could I have a map?" in client.post(path, json=body).text
+        assert not any(each.done() for each in under_way)
+        finish.set()
+        assert {each.result().status_code for each in under_way} == {200}
+
+
+def test_a_client_that_leaves_ends_its_job(phrases, tmp_path):
     options = ("--store", phrases, "--engine", engine_spec(tmp_path), "--to", "en", "--access-log")
     with Service(*options) as service:
         (tmp_path / "stall").touch()
         with pytest.raises(httpx.ReadTimeout):
             service.client.post("/v1/translate", json={"sentences": [TICKET] * 1000}, timeout=1)
-        [stored] = service.client.post("/v1/translate", json={"sentences": [MAP]}).json()["results"]
-        assert stored["translation"] == "Could I have a map?"
         (tmp_path / "stall").unlink()
         wait_for(lambda: "/v1/translate 499" in service.log)

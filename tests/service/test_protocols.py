@@ -66,6 +66,14 @@ def test_libretranslate_gives_neither_a_blank_nor_the_source_for_a_translation(c
         assert (response.status_code, response.json()["error"].startswith(start)) == (400, True)
 
 
+def test_libretranslates_auto_picks_a_side_and_never_hands_a_foreign_text_back(serve, client, tmp_path):
+    with Indexer(tmp_path / "store", ["ja", "en"], workers=1) as indexer:
+        indexer.add([Entry(MAP, (Translation("A map.", "en"),))])
+    both = serve(str(tmp_path / "store"), engine=None, targets=())
+    assert libre(both, "A map.", source="auto", target="ja").json()["translatedText"] == MAP
+    assert libre(client, "A map.", source="auto", target="ja").status_code == 400
+
+
 def test_libretranslate_finds_a_stored_message_of_two_lines(client):
     assert libre(client, ["往復/片道\nどちらですか。\n"]).json() == {"translatedText": ["Return or single?\n"]}
 
