@@ -1,6 +1,5 @@
 """LibreTranslate's /translate and /languages, so that its clients need only another URL."""
 
-from codecs import BOM_UTF8
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -19,7 +18,7 @@ from iikae.service.gate import asked_tags, offered_key, refuse_misspelt_tags
 from iikae.service.limits import MAX_PIECES, Cost, TooLargeError
 from iikae.service.schemas import MAX_SENTENCES, LanguageCode, Tags
 from iikae.service.weblate import MASK, unmaskings
-from iikae.service.wire import Json, answer, describe, takes
+from iikae.service.wire import Json, answer, describe, json_body, takes
 
 _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 _ALIASES = {"zt": "zh-hant", "pb": "pt-br"}
@@ -86,8 +85,8 @@ async def _read(request: Request) -> LibreRequest:
         if request.headers.get("content-type", "").lower().startswith(_FORMS):
             async with request.form(max_files=0, max_fields=70) as form:
                 return LibreRequest.model_validate({**query, **form, "tags": form.getlist("tags")})
-        if body := await request.body():
-            return LibreRequest.model_validate_json(body.removeprefix(BOM_UTF8))
+        if body := await json_body(request):
+            return LibreRequest.model_validate_json(body)
         return LibreRequest.model_validate(query)
     except ValidationError as error:
         problems = error.errors(include_input=False, include_url=False)
@@ -101,16 +100,16 @@ async def _read(request: Request) -> LibreRequest:
 async def _reply(request: Request, corpus: Corpus, asked: LibreRequest) -> Json:
     backend, is_auto = corpus.backend, asked.source.lower() == "auto"
     texts, target = [asked.q] if isinstance(asked.q, str) else asked.q, _standard(asked.target)
-    source = (
-        await backend.reading.run(partial(_guess, corpus, texts[0], target)) if is_auto else _standard(asked.source)
-    )
+    source = _standard(asked.source)
+    if is_auto:
+        source = await backend.reading.run(partial(_guess, corpus, texts[0], target))
     job = Job(Settings.of(backend.options.preset), source, target, engine_first=backend.options.engine_first)
     try:
         if target != source:
-            own = await backend.reading.run(partial(_own_pair, corpus, source, target))
-            job = (
-                job._replace(to=own) if own else await backend.translating.run(partial(_passed_on, corpus, job, asked))
-            )
+            if own := await backend.reading.run(partial(_own_pair, corpus, source, target)):
+                job = job._replace(to=own)
+            else:
+                job = await backend.translating.run(partial(_passed_on, corpus, job, asked))
             texts = await _translations(request, corpus, job, texts, asked.format == "html")
     except (UsageError, EngineError):
         if (asked.q, asked.source, asked.target) != _WEBLATES_CHECK:
@@ -152,9 +151,8 @@ def _passed_on(corpus: Corpus, job: Job, asked: LibreRequest) -> Job:
     offered = [other for one, other in pairs if covers(one, source)]
     if not (side or offered or takes_any):
         raise UsageError(f"{asked.source} is not supported")
-    if not (
-        closest(target, offered) or takes_any or (side and not pairs and not corpus.targets(side))
-    ) or not corpus.allows(target):
+    nobody_knows = side and not pairs and not corpus.targets(side)
+    if not (closest(target, offered) or takes_any or nobody_knows) or not corpus.allows(target):
         raise UsageError(f"{asked.target} is not supported")
     return job._replace(pre_edit=side is not None)
 

@@ -14,6 +14,7 @@ Endpoint = Callable[..., Awaitable[Response]]
 Model = TypeVar("Model", bound=BaseModel)
 
 PROBLEMS_SHOWN = 3
+MAX_FIELDS = 100_000
 SCHEMAS = "#/components/schemas/{model}"
 BODIES: set[type[BaseModel]] = set()  # Those that the description refers to.
 
@@ -34,10 +35,18 @@ def describe(problems: list[Any]) -> str:
     return "; ".join(lines) + (f"; and {more} more" if more > 0 else "")
 
 
+async def json_body(request: Request) -> bytes:
+    """Each field has a colon, and a flood of wrong fields would keep the event loop for a second."""
+    body = await request.body()
+    if body.count(b":") > MAX_FIELDS:
+        raise HTTPException(413, f"the body has over {MAX_FIELDS:,} fields; send smaller batches")
+    return body.removeprefix(BOM_UTF8)
+
+
 async def read(request: Request, model: type[Model]) -> Model:
     """The body as JSON, whatever its Content-Type: `curl -d` calls it a form, which FastAPI's own reader refuses."""
     try:
-        return model.model_validate_json((await request.body()).removeprefix(BOM_UTF8))
+        return model.model_validate_json(await json_body(request))
     except ValidationError as error:
         problems = error.errors(include_input=False, include_url=False)
         statuses = {"json_invalid": 400, "too_long": 413}

@@ -10,7 +10,7 @@ KEY = "a-key-for-tests"
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script>'
 
 MAP, TICKET, UMBRELLA = "地図をください。", "切符を買います。", "傘があります。"
-HESITANT_MAP, HESITANT_TICKET = "……地図をください。", "……切符を買います。"
+HESITANT_MAP, HESITANT_TICKET = "えーと、地図をください。", "えーと、切符を買います。"
 NO_TICKET = "切符を買いません。"
 
 ENTRIES = [

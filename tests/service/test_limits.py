@@ -38,6 +38,7 @@ def batches(monkeypatch):
         ("/v1/retrieve", {"sentences": [LONG] * 100, "preset": "paper", "top": 1000}, 413),
         ("/v1/retrieve", {"sentences": ["あ、" * 2000], "top": 1000}, 413),
         *((f"/v1/{route}", {"sentences": [MANY] * 340}, 413) for route in ("retrieve", "translate", "gaps", "tidy")),
+        ("/v1/retrieve", dict.fromkeys(map(str, range(200_000)), 1), 413),
         ("/v1/entries", {"entries": [{"text": MANY}] * 300}, 413),
         ("/translate", {"q": [f"{number}{MANY}"[:4000] for number in range(340)], "source": "ja", "target": "en"}, 400),
         ("/translate", {"q": "a\n" * 500_000, "source": "ja", "target": "en"}, 400),
