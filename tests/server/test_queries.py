@@ -14,7 +14,8 @@ from iikae.retriever.settings import Settings
 from iikae.retriever.similarity import similarity
 from iikae.stores.base import Analysis, Candidate, Record
 from iikae.stores.manifest import Manifest
-from iikae.stores.server import ServerStore, queries, shortlist
+from iikae.stores.server import ServerStore, limits, queries, shortlist
+from iikae.stores.server.features import features_of
 
 CONTENT = [f"c{number}*" for number in range(8)] + ["𠮷" * 300 + "*", "𠮷" * 301 + "*", "a_b*", "a#2*"]
 FUNCTION = ["f0", "f1", "f2", "f0#2", "a", "b*_f0"]
@@ -65,7 +66,7 @@ def test_every_score_bounds_the_true_one_and_only_candidates_match(url, name, ht
             scores = similarity(terms, [candidate.terms.split() for candidate in stored], measure, weight)
             for candidate, score in zip(stored, scores, strict=True):
                 if score > 0 if scope == "open" else is_candidate(terms, candidate):
-                    assert bounds.get(candidate.text, left_out) >= score and left_out <= hope
+                    assert bounds.get(candidate.text, left_out) >= score and left_out <= hope + 1e-9
                 elif scope == "subset" and candidates_only:
                     assert candidate.text not in bounds
 
@@ -89,3 +90,17 @@ def test_the_explained_query_runs_as_printed(filled, http, run, preset):
     request, body = outcome.stdout.split("\n", 1)
     hits = http.request(*request.split(), json=json.JSONDecoder().raw_decode(body)[0]).json()["hits"]["hits"]
     assert [hit["_source"]["text"] for hit in hits] == ["切符をなくしました。"]
+
+
+def test_no_sentence_scores_above_the_limit_of_its_votes():
+    chance = random.Random(9)
+    for _ in range(400):
+        terms, light = [*sentence(chance, 9), "f0"], chance.choice([0.1, 0.4, 0.5, 0.8, 1])
+        near = [[*chance.sample(terms, chance.randint(1, len(terms))), chance.choice(terms)] for _ in range(30)]
+        own = features_of(terms)
+        score_limits = [0, *limits.score_limits(own, "both", light)]
+        assert score_limits == sorted(score_limits)
+        for other, score in zip(map(features_of, near), similarity(terms, near, "ngram", light), strict=True):
+            votes = limits.heavy_votes(light) * len({*own.heavy_bigrams} & {*other.heavy_bigrams})
+            votes += len({*own.light_bigrams} & {*other.light_bigrams})
+            assert score <= score_limits[votes] + 1e-9

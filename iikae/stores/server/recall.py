@@ -38,7 +38,8 @@ class Recall:
         self._candidates: dict[Candidate, None] = {}
         self._tie: list[Any] = []  # The score and the shape or terms that the last hit shares with others.
         self._tied = 0
-        self._enough = 16 * query.size + 200 if query.floor else 2 * query.size + 4  # With a floor, few can match.
+        # With a floor, few can match. An open search costs more to ask again than to ask for more.
+        self._enough = 16 * query.size + 200 if query.floor else (4 if search.allow_additional else 2) * query.size + 4
         self._ceiling, self.done = COMPLETE, False
 
         hope = _HOPE if query.size <= _HOPEFUL_SIZE else 0.0

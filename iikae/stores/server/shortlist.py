@@ -4,20 +4,18 @@ Fields with boolean similarity add up the shared weights c1 and c2. Then, in the
 
     2·sqrt(c1·c2) <= c1 / BALANCE + c2 · BALANCE        1 / (Li + Lc) <= (FADING · exp(-Lc / (REACH·Li)) + LASTING) / Li
 
-A sentence's bigrams weigh at least its words less 1, so Lc >= c1 - 1, and no score is above sqrt(c2 / (Li - 1)). That
-tells how many bigrams a sentence must share with the input to be worth scoring.
-
 The bodies are plain dictionaries: there is one for each input, and DSL objects would cost more than the search.
 """
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import accumulate, combinations
+from itertools import combinations
 from math import log
 from typing import NamedTuple
 
 from iikae.stores.base import COMPLETE, Search
 from iikae.stores.server.features import NO_CONTENT, USUAL_WEIGHT, Features, features_of
+from iikae.stores.server.limits import heavy_votes, score_limits
 from iikae.stores.server.queries import Body, Scope, one_of
 
 BALANCE = 1.4
@@ -44,34 +42,18 @@ def shortlist_query(terms: Sequence[str], search: Search, scope: Scope, floor: f
     filters, left_out = list(scope), COMPLETE
     if not search.allow_additional:
         filters.append(_made_of(features.content_words))
-    counts_words = sum(map(len, features)) + len(filters) <= _MAX_CLAUSES
+    counts_words = sum(map(len, features)) * (2 if search.allow_additional else 1) + len(filters) <= _MAX_CLAUSES
     if not counts_words:
         clauses, functions = _by_length_alone(features, lengths, overlap, search, filters)
     else:
         functions = _length_functions(lengths, overlap, search.function_weight)
         if search.allow_additional:
-            limits = _limits(features, lengths, overlap, search.function_weight)
-            too_few = bisect_left(limits, (floor or hope) / SLACK)
-            if too_few and not floor:
-                left_out = limits[too_few - 1] * SLACK
-            clauses = _open_clauses(features, overlap, search.function_weight, filters, too_few + 1)
+            clauses, passed_over = _open_clauses(features, overlap, search.function_weight, filters, floor or hope)
+            left_out = COMPLETE if floor or passed_over == COMPLETE else passed_over * SLACK
         else:
             clauses = _subset_clauses(features, overlap, search.function_weight, filters)
     query = {"query": {"bool": clauses}, "functions": functions, "score_mode": "sum"}
     return Plan({"function_score": {**query, "min_score": floor / SLACK} if floor else query}, counts_words, left_out)
-
-
-def _limits(features: Features, lengths: dict[str, float], overlap: str, light: float) -> list[float]:
-    """The most that a sentence can score with 1, 2 and so on of the input's bigrams; for `words`, of its words."""
-    if overlap == "words":
-        heavy, rest = features.content_words + features.content_repeats, features.function_words
-    else:
-        heavy, rest = features.heavy_bigrams, features.light_bigrams
-    shares, own = accumulate([1.0] * len(heavy) + [light] * len(rest)), lengths[overlap]
-    if overlap != "both":
-        return [2 * shared / (own + shared) for shared in shares]
-    one_word = 2 / (lengths["words"] + 1)
-    return [max((shared / (own - 1)) ** 0.5, one_word) for shared in shares] if own > 1 else []
 
 
 def _made_of(words: list[str]) -> Body:
@@ -95,8 +77,10 @@ def _subset_clauses(features: Features, overlap: str, light: float, filters: lis
     return {"filter": filters, "must": [{"terms_set": {"content_words": every}}], "should": others}
 
 
-def _open_clauses(features: Features, overlap: str, light: float, filters: list[Body], fewest: int) -> Body:
-    """Needing several terms lets the server leap over the sentences that have only the commonest."""
+def _open_clauses(
+    features: Features, overlap: str, light: float, filters: list[Body], least_score: float
+) -> tuple[Body, float]:
+    """The clauses, and the most that a sentence which they pass over can score."""
     word_factor, bigram_factor = _FACTORS[overlap]
     words = [
         ("content_words", features.content_words, word_factor),
@@ -107,16 +91,28 @@ def _open_clauses(features: Features, overlap: str, light: float, filters: list[
         ("bigrams", features.heavy_bigrams, bigram_factor),
         ("bigrams", features.light_bigrams, bigram_factor * light),
     ]
-    needed: list[Body] = [
-        {"term": {field: {"value": value, "boost": weight}}}
-        for field, values, weight in (words if overlap == "words" else bigrams)
-        for value in values
-    ]
-    if overlap == "both" and fewest == 1:  # Only a sentence of one word can score without a shared bigram.
-        needed.append({"constant_score": {"filter": _ONE_WORD, "boost": 0}})
-    enough = {"bool": {"should": needed or [{"match_none": {}}], "minimum_should_match": fewest}}
-    others = [clause for group in words for clause in _any_of(*group)] if overlap == "both" else []
-    return {"filter": filters, "must": [enough], "should": others}
+    *heavy_groups, light_group = words if overlap == "words" else bigrams
+    votes, limits = heavy_votes(light), score_limits(features, overlap, light)
+    too_few = bisect_left(limits, least_score / SLACK)
+    voters = [term for field, values, weight in heavy_groups for term in _terms(field, values * votes, weight / votes)]
+    voters += _terms(*light_group)
+    enough: Body = {"bool": {"should": voters or [{"match_none": {}}], "minimum_should_match": too_few + 1}}
+    left_out = limits[too_few - 1] if too_few else COMPLETE
+    if overlap != "both":
+        return {"filter": filters, "must": [enough]}, left_out
+    one_word = 2 / (features.lengths(light)["words"] + 1)  # Only such a sentence can score without a shared bigram.
+    if one_word < least_score / SLACK:
+        left_out = max(left_out, one_word)
+    else:
+        its_word = one_of("rarest_word", [*features.content_words, NO_CONTENT])
+        alone = {"constant_score": {"filter": {"bool": {"filter": [_ONE_WORD, its_word]}}, "boost": 0}}
+        enough = {"bool": {"should": [enough, alone]}}
+    scored_words = [clause for group in words for clause in _any_of(*group)]
+    return {"filter": filters, "must": [enough], "should": scored_words}, left_out
+
+
+def _terms(field: str, values: list[str], weight: float) -> list[Body]:
+    return [{"term": {field: {"value": value, "boost": weight}}} for value in values]
 
 
 def _any_of(field: str, values: list[str], weight: float) -> list[Body]:
