@@ -19,6 +19,7 @@ _LONGEST_INNOCENT_COPY = 3  # Words in lower case. Longer runs are not names or 
 _MOST_REPEATED_TRIGRAMS = 2
 _MOST_REPEATED_SHARE = 0.25  # Of a text's trigrams; lists repeat a few.
 _LARGEST_SPELT = 20  # In a language whose number words are not known, this much may be written in words.
+_LARGEST_KNOWN = 100  # Of the numbers in words that other languages' lists hold.
 _ALSO_WORDS = {0, 1, 2}  # "No", "a" and "both" say these with no numeral.
 _MYRIADS = frozenset("万億亿千百")  # With these, one value has other digits.
 
@@ -102,7 +103,7 @@ def _is_untranslated(ours: list[str], theirs: list[str], translation: str, task:
             for before, (word, after) in zip(["", *theirs], pairwise([*theirs, ""]), strict=False)
             if (word if before else word.lower()) in telltales and not (after[:1].isupper() or before in telltales)
         ]
-        if len(left) >= 2 or (left and len(theirs) <= 5):
+        if len(left) >= 2 or (left and (len(theirs) <= 5 or left[0] not in ours)):
             return True
     plain = [word for word in theirs if word.islower() and len(word) > 1]
     shared = set(plain).intersection(ours)
@@ -127,7 +128,7 @@ def _lost_numbers(source: str, translation: str, task: Task) -> list[str]:
     ours = _numbers(source)
     if task.source and is_spaced(task.source):  # Otherwise a numeral may be a part of some other word, as in 十分.
         words = [each.value for each in grammar_of(task.source).numbers(source) if each.style == "words"]
-        ours |= {int(value) for value in words if value.isdecimal() and int(value) > 1}
+        ours |= {int(value) for value in words if value.isdecimal() and 1 < int(value) <= _LARGEST_KNOWN}
     if not ours or not (lost := ours - (theirs := _numbers(translation))):
         return []
     if not _MYRIADS.isdisjoint(source + translation):

@@ -9,6 +9,7 @@ from iikae.translator.flaws import flaws
     [
         ("en de", "is there a sauna", "The rooms were tidy and the view was lovely.", "untranslated"),
         ("en de", "Sounds lovely.", "Sounds lovely.", "untranslated"),
+        ("en de", "is there a sauna nearby", "a very calm spot with a big old garden", "untranslated"),
         ("fr de", "Je voudrais une table pour ce soir.", "Ich möchte une table pour ce soir.", "untranslated"),
         ("ja en", "傘を忘れました。", "I forgot my 傘.", "untranslated"),
         ("ru en", "Где вокзал?", "Where is the вокзал?", "untranslated"),
