@@ -60,6 +60,7 @@ def test_words_carry_their_place_number_and_senses():
         ["一行目\n", "二行目"],
         ["「行く。帰る。」と言った。", "そうですか"],
         ["行くの？って聞いた。"],
+        ["はい、行きます。"],
         ["1.5キロです。", "example.com/?q=1を見て"],
     ],
 )
@@ -142,5 +143,5 @@ def test_another_process_can_get_the_language():
 def test_analysis_changes_only_with_the_rules_version():
     """Stores trust the version. After a change of code, raise _CODE_VERSION; then update both values here."""
     checksum = zlib.crc32(ascii([analysis(JAPANESE, text) for text in TEXTS]).encode())
-    assert (JAPANESE.rules, f"{checksum:08x}") == ("2.29e576af", "3ad7d063")
+    assert (JAPANESE.rules, f"{checksum:08x}") == ("2.519fb018", "3ad7d063")
     assert JAPANESE.dictionary == "sudachidict-core 20261015"

@@ -87,7 +87,7 @@ def jumbles(seed, count):
     """Scraps of real sentences, with awkward characters among them."""
     rng = random.Random(seed)
     source = Path(__file__).with_name("test_japanese_pairs.tsv").read_text(encoding="utf-8")
-    awkward = [*" \t\n\r\x1c\x85\u3000\u200b\ufe0f*_~|:.…㍿ｶﾞ😀ѯ％", "%s", "{0}", "{{ a }}", "e\u0301", "(^_^)"]
+    awkward = [*" \t\n\r\x1c\x85\u3000\u200b\ufe0f*_~|:.…㍿ｶﾞ😀ѯ％", "%s", "{0}", "{{ a }}", "e\u0301", "(^_^)", "えーと", "「"]
     for _ in range(count):
         starts = (rng.randrange(len(source)) for _ in range(rng.randint(0, 6)))
         yield [
@@ -107,6 +107,9 @@ def test_any_text_keeps_the_contract(lexicon):
         assert " ".join(sentence.terms).split() == sentence.terms
         assert all(text.startswith(word.surface, word.start) for word in sentence.words)
         assert "".join(language.split(text)) == text
+        assert all(text[slot.start : slot.end] == slot.text for slot in sentence.slots)
+        assert "".join(text[start:end] for start, end in sentence.clauses) == text
+        assert language.difference(sentence.meaning, language.analyze(language.tidy(text)).meaning) is None
         assert "\t" not in "".join(sentence.meaning)
         other = language.analyze("".join(scraps[::-1])).meaning
         found = language.difference(sentence.meaning, other)

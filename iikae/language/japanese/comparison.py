@@ -14,6 +14,7 @@ from iikae.language.sentence import Difference, Meaning
 from iikae.language.wordlists import WordLists
 
 _ACTS = frozenset(("疑問", "依頼", "のか", "選択", "たい", "v:お願い", "a:欲しい", "a:嬉しい"))
+_TO_THE_HEARER = frozenset(("疑問", "依頼", "v:お願い"))
 
 
 class Comparer:
@@ -50,7 +51,7 @@ class Comparer:
             return differ("modality", "“if possible”", "")
         if "~apology" in unshared_hints and _ACTS.isdisjoint(ours):
             return Difference("content", "one apologises or agrees where the other does not")
-        if "~yours" in unshared_hints and "疑問" not in ours and "依頼" not in ours and "v:お願い" not in ours:
+        if "~yours" in unshared_hints and (_TO_THE_HEARER.isdisjoint(ours) or "可能" in ours or "r:どこ" in ours):
             return Difference("role", "only one says, with お or ご, that the thing is the hearer's")
         return None
 

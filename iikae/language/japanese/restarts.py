@@ -40,7 +40,7 @@ _NOMINAL = ("名詞", "接頭辞", "接尾辞")
 # These chain, so that a repeat means something: 母の母の, 犬と犬と.
 _CHAINING = frozenset(("の", "と", "や", "か", "たり"))
 _RELATION = re.compile(
-    "[父母親子孫兄姉弟妹妻夫娘友司輩僚生先隣次前後裏奥横上下右左半倍]|知|コピー|フォルダ|ディレクトリ"
+    "[人者員父母親子孫兄姉弟妹妻夫娘友司輩僚生先隣次前後裏奥横上下右左半倍]|知|コピー|フォルダ|ディレクトリ"
 )
 _DISTRIBUTING = frozenset(("で", "に", "の", "が", "じゃ", "と"))
 _BREAKS = ("っ", "ッ", "ー", "-")

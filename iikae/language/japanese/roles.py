@@ -165,11 +165,12 @@ class Roles:
         if any(not self._classes["inquiring"].isdisjoint(part.name.split() + part.phrase.words) for part in parts):
             return True
         if last.predicate.phrase.name == "呉れる":
-            return any(part.role not in ("", "を") for part in last.arguments)
+            after_a_step = any(clause.predicate.phrase.tail[-1:] in (["て"], ["ないで"]) for clause in clauses[:-1])
+            return after_a_step or any(part.role not in ("", "を") for part in last.arguments)
         if any(part.role == "で" and part.phrase.words[-1] not in self._classes["manner"] for part in last.arguments):
             return True
         is_prohibition = "ない" in last.predicate.phrase.tail
-        return any(part.role.endswith(("は", "でも")) and not is_prohibition for part in last.arguments)
+        return any(part.role.endswith(("は", "も")) and not is_prohibition for part in last.arguments)
 
     def may_recount(self, clauses: list[Clause]) -> bool:
         """Whether a last て may tell what happened, as it does after a cause or with a time: 昨日救急車を呼んで."""
