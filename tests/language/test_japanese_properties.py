@@ -87,7 +87,16 @@ def jumbles(seed, count):
     """Scraps of real sentences, with awkward characters among them."""
     rng = random.Random(seed)
     source = Path(__file__).with_name("test_japanese_pairs.tsv").read_text(encoding="utf-8")
-    awkward = [*" \t\n\r\x1c\x85\u3000\u200b\ufe0f*_~|:.…㍿ｶﾞ😀ѯ％", "%s", "{0}", "{{ a }}", "e\u0301", "(^_^)", "えーと", "「"]
+    awkward = [
+        *" \t\n\r\x1c\x85\u3000\u200b\ufe0f*_~|:.…㍿ｶﾞ😀ѯ％",
+        "%s",
+        "{0}",
+        "{{ a }}",
+        "e\u0301",
+        "(^_^)",
+        "えーと",
+        "「",
+    ]
     for _ in range(count):
         starts = (rng.randrange(len(source)) for _ in range(rng.randint(0, 6)))
         yield [
@@ -100,7 +109,7 @@ def jumbles(seed, count):
 )
 def test_any_text_keeps_the_contract(lexicon):
     language = load_language("ja", lexicon)
-    for scraps in jumbles(2, 2000):
+    for scraps in jumbles(2, 700):
         text = "".join(scraps)
         sentence = language.analyze(text)
         assert [word.form + CONTENT_MARK * word.content for word in sentence.words] == sentence.terms

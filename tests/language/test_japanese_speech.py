@@ -100,4 +100,7 @@ def test_seeded_noise_comes_out_again_and_tidying_twice_changes_nothing():
 def test_the_trace_shows_noise_where_it_stood():
     text = "えーと、薬を薬をください"
     steps = JAPANESE.trace(text).steps
-    assert [(step.rule, text[slice(*step.span)]) for step in steps[:2]] == [("hesitation", "えーと、"), ("repeat", "薬を")]
+    assert [(step.rule, text[slice(*step.span)]) for step in steps[:2]] == [
+        ("hesitation", "えーと、"),
+        ("repeat", "薬を"),
+    ]

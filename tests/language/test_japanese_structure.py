@@ -64,7 +64,12 @@ def test_clauses(clauses):
 
 @pytest.mark.parametrize(
     ("text", "is_rough"),
-    [("地図はありますか。", False), ("地図ある？", True), ("地図ありますか。", True), ("じゃあ、地図をください。", True)],
+    [
+        ("地図はありますか。", False),
+        ("地図ある？", True),
+        ("地図ありますか。", True),
+        ("じゃあ、地図をください。", True),
+    ],
 )
 def test_a_casual_wording_is_rough(text, is_rough):
     assert JAPANESE.analyze(text).is_rough == is_rough

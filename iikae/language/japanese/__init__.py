@@ -174,7 +174,7 @@ class Japanese(Language):
         """Needs no check, since the input's meaning is read from this very text."""
         check_text(text)
         written = self.transcriber.written(text)
-        return written.text if written.is_settled else text
+        return written.text if written.is_settled and written.text.strip() else text
 
     def _difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
         return self._comparer.difference(original, candidate)

@@ -135,8 +135,8 @@ def _hesitations(text: str) -> Iterator[Edit]:
         opens = not start or text[start - 1] in _STOPS
         closes = end == len(text) or text[end] in _STOPS
         if opens and closes:
-            if end + 1 < len(text) and text[end] == "。":  # A hesitation that is all there is stays.
-                yield Edit(start, end + 1, "", "hesitation")
+            if text[end : end + 1] in "。":  # With ？ or ！ it is a reaction.
+                yield Edit(start, min(end + 1, len(text)), "", "hesitation")
         elif closes:
             yield Edit(start - (text[start - 1] in "、,，"), end, "", "hesitation")
         elif not _TWO_OF_A_KIND.search(f"{text[max(start - 3, 0) : start]}|{text[end : end + 2]}"):

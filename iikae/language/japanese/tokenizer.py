@@ -24,7 +24,7 @@ _MOST_REMEMBERED = 60_000
 _STAND_IN = "ѯ"
 # What is to be written or typed is quoted, even with no brackets: 子どもと入力してください.
 _SPELLING_MATTERS = re.compile("と(?:入力|記入|表示|検索|書[いかきくけ]|打[たちっつて])")
-_MENTION = re.compile(rf"[^\Wはをにで]{{1,12}}(?<![っんり])(?={_SPELLING_MATTERS.pattern})")
+_MENTION = re.compile(rf"[^\Wはをにでと]{{1,12}}(?<![っんり])(?<!え[ーえ])(?={_SPELLING_MATTERS.pattern})")
 _SURFACE = attrgetter("surface")
 _LITERAL_TAG = ("名詞", "固有名詞", "一般", "*", "*", "*")
 
