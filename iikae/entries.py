@@ -57,7 +57,7 @@ class Entry(NamedTuple):
         if language == own:
             return self
         others = (Translation(self.text, own), *[each for each in self.translations if each.language != language])
-        return self._replace(text=text, translations=others, language="" if language == first else language)
+        return Entry._make((text, others, *self[2:-1], "" if language == first else language))
 
     def to_json(self) -> dict[str, Any]:
         """All but its id and line, and but the later fields where they are empty."""

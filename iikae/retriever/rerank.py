@@ -1,16 +1,23 @@
 """The one reranker: orders shortlists from either store, and asks for more until the order is provably right."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import accumulate, islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from iikae.errors import UsageError
 from iikae.retriever.settings import WEIGHTED_MEASURES, Settings
-from iikae.retriever.similarity import METEOR_RECALL_WEIGHT, Packed, score_pairs
+from iikae.retriever.similarity import Packed, score_pairs
 from iikae.stores.base import COMPLETE, Candidate, Query, Search, Snapshot
+from iikae.stores.scores import least_dice
 
 _GROWTH = 4
+_ROUNDING = 1e-11
+_SLICE_LISTED = 10_000  # Candidates that a store is asked for at once.
+_SLICE_CANDIDATES = 200
+_SLICE_WORDS = 50_000
 # Which of the stores' bounds holds for each measure.
 _OVERLAPS: dict[str, Literal["both", "words", "bigrams"]] = {
     "ngram": "both",
@@ -22,11 +29,6 @@ _OVERLAPS: dict[str, Literal["both", "words", "bigrams"]] = {
     "meteor": "words",
 }
 _EXACT = ("ngram", "set", "dice1", "dice2")  # These score the bound itself.
-# The most that these can score, given that bound and the input's length. The others score at most the bound itself.
-_LOOSER_BOUNDS: dict[str, Callable[[float, int], float]] = {
-    "dice3": lambda bound, words: bound * (words + 1) / max(words - 1, 1),
-    "meteor": lambda bound, words: bound / (METEOR_RECALL_WEIGHT * bound + (1 - METEOR_RECALL_WEIGHT) * (2 - bound)),
-}
 
 
 class Scored(NamedTuple):
@@ -34,37 +36,54 @@ class Scored(NamedTuple):
     candidate: Candidate
 
 
+class _Slice(NamedTuple):
+    sentences: list[Sequence[str]]  # Each input, followed by its candidates.
+    partners: list[int]  # For each, the place of its input.
+    groups: list[tuple[int, int, list[Candidate]]]  # An input's number, and the place of the first of its candidates.
+
+
+_scored = partial(tuple.__new__, Scored)  # Several times as fast as the constructor.
+
+
 def search_for(settings: Settings, tags: tuple[str, ...]) -> Search:
     if settings.measure not in _OVERLAPS:
         raise UsageError(f"{settings.measure} works in compare only; search with one of {', '.join(_OVERLAPS)}")
     weight = settings.function_weight if settings.measure in WEIGHTED_MEASURES else 1.0
     exact = settings.measure in _EXACT
-    return Search(settings.search == "open", _OVERLAPS[settings.measure], weight, tags, exact)
+    return Search(settings.search == "open", _OVERLAPS[settings.measure], weight, tags, exact, settings.measure)
 
 
 def rank(
     inputs: Sequence[Sequence[str]], shortlists: Sequence[Sequence[Candidate]], settings: Settings
 ) -> list[list[Scored]]:
     """Each input's distinct candidates, by score, then word-set score, then text."""
-    rankings: list[list[Scored]] = [[] for _ in inputs]
-    sentences: list[Sequence[str]] = []
-    partners: list[int] = []
-    groups = []
-    for ranking, terms, shortlist in zip(rankings, inputs, shortlists, strict=True):
-        if shortlist:
-            candidates = set(shortlist)
-            partners += [len(sentences)] * (1 + len(candidates))
-            sentences.append(terms)
-            groups.append((ranking, len(sentences), candidates))
-            sentences += [candidate.terms.split() for candidate in candidates]
-    if groups:
+    orders: list[list[tuple[float, float, Candidate]]] = [[] for _ in inputs]
+    for sentences, partners, groups in _slices(inputs, shortlists):
         scores = score_pairs(Packed.of(sentences), np.array(partners), settings.measure, settings.function_weight)
         first, second = (-scores.score).tolist(), (-scores.word_set).tolist()
-        for ranking, start, candidates in groups:
+        for number, start, candidates in groups:
             end = start + len(candidates)
-            order = sorted(zip(first[start:end], second[start:end], candidates, strict=True))
-            ranking += [Scored(abs(score), candidate) for score, _, candidate in order]
-    return rankings
+            orders[number] += zip(first[start:end], second[start:end], candidates, strict=True)
+    return [[_scored((abs(score), candidate)) for score, _, candidate in sorted(order)] for order in orders]
+
+
+def _slices(inputs: Sequence[Sequence[str]], shortlists: Sequence[Sequence[Candidate]]) -> Iterator[_Slice]:
+    """So that scoring takes the same memory however many candidates there are."""
+    current, words = _Slice([], [], []), 0
+    for number, (terms, shortlist) in enumerate(zip(inputs, shortlists, strict=True)):
+        distinct = list(set(shortlist))
+        for start in range(0, len(distinct), _SLICE_CANDIDATES):
+            candidates = distinct[start : start + _SLICE_CANDIDATES]
+            own = [terms, *[candidate.terms.split() for candidate in candidates]]
+            current.partners.extend([len(current.sentences)] * len(own))
+            current.groups.append((number, len(current.sentences) + 1, candidates))
+            current.sentences.extend(own)
+            words += sum(map(len, own))
+            if words > _SLICE_WORDS:
+                yield current
+                current, words = _Slice([], [], []), 0
+    if current.groups:
+        yield current
 
 
 def top_matches(
@@ -77,23 +96,30 @@ def top_matches(
 ) -> list[list[Scored]]:
     """Exactly the first `top` that scoring every stored sentence would give, less those below an input's floor."""
     rankings: list[list[Scored]] = [[] for _ in inputs]
-    looser = _LOOSER_BOUNDS.get(settings.measure)
-    floors = floors or [0.0] * len(inputs)
+    measure, floors = settings.measure, floors or [0.0] * len(inputs)
     pending = {
-        number: Query(terms, top, 0.0 if looser else floors[number]) for number, terms in enumerate(inputs) if terms
+        number: Query(terms, top, _least_bound(floors[number], measure, len(terms)))
+        for number, terms in enumerate(inputs)
+        if terms
     }
     while pending:
-        queries = list(pending.values())
+        totals = accumulate(query.size for query in pending.values())
+        numbers = list(islice(pending, max(sum(total <= _SLICE_LISTED for total in totals), 1)))
+        queries = [pending.pop(number) for number in numbers]
         shortlists = snapshot.shortlists(queries, search)
         ranked = rank([query.terms for query in queries], [found.candidates for found in shortlists], settings)
-        unsettled = {}
-        for (number, query), shortlist, ranking in zip(pending.items(), shortlists, ranked, strict=True):
+        for number, query, shortlist, ranking in zip(numbers, queries, shortlists, ranked, strict=True):
             floor = floors[number]
             best = [match for match in ranking[:top] if match.score >= floor] if floor else ranking[:top]
             rankings[number] = [match for match in best if match.score > 0] if search.allow_additional else best
-            last = best[-1].score if len(best) == top else COMPLETE
-            ceiling = shortlist.ceiling
-            if ceiling != COMPLETE and max(last, floor) <= (looser(ceiling, len(query.terms)) if looser else ceiling):
-                unsettled[number] = Query(query.terms, query.size * _GROWTH, 0.0 if looser else max(last, floor))
-        pending = unsettled
+            needed = _least_bound(best[-1].score if len(best) == top else floor, measure, len(query.terms))
+            if shortlist.ceiling != COMPLETE and needed <= shortlist.ceiling:
+                pending[number] = Query(query.terms, query.size * _GROWTH, needed)
     return rankings
+
+
+def _least_bound(score: float, measure: str, words: int) -> float:
+    """A store's bound that every candidate with this score reaches, for an input of so many words."""
+    if measure == "dice3":
+        return max(score * max(words - 1, 1) / (words + 1) - _ROUNDING, 0.0)
+    return max(least_dice(score) - _ROUNDING, 0.0) if measure == "meteor" else score

@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 
 from iikae.language import CONTENT_MARK
 from iikae.retriever.settings import WEIGHTED_MEASURES, Measure
-from iikae.stores.base import f_measure
+from iikae.stores.scores import f_measure, meteor, ratio
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 # Rounded, so that scores that are equal on paper tie however the arithmetic fell.
 _DIGITS = 12
-METEOR_RECALL_WEIGHT, _METEOR_PENALTY, _METEOR_EXPONENT = 0.9, 0.5, 3
 
 
 class Packed(NamedTuple):
@@ -76,24 +75,13 @@ def score_pairs(sentences: Packed, partners: Ints, measure: Measure, function_we
 
 
 def dice(common: Floats, total: Floats) -> Floats:
-    return ratio(2 * common, total)
+    score: Floats = ratio(2 * common, total)
+    return score
 
 
 def cosine(products: Floats, input_squares: Floats, candidate_squares: Floats) -> Floats:
-    return ratio(products, np.sqrt(input_squares * candidate_squares))
-
-
-def meteor(words: Floats, bigrams: Floats, input_size: Floats, candidate_size: Floats) -> Floats:
-    mean = ratio(words, METEOR_RECALL_WEIGHT * input_size + (1 - METEOR_RECALL_WEIGHT) * candidate_size)
-    # Each shared bigram joins two aligned words into one chunk.
-    chunks = np.maximum(words - bigrams, 1)
-    penalty: Floats = _METEOR_PENALTY * np.minimum(ratio(chunks, words), 1) ** _METEOR_EXPONENT
-    return mean * (1 - penalty)
-
-
-def ratio(part: Floats, whole: Floats) -> Floats:
-    """Where the whole is 0 so is the part, and the ratio is 0."""
-    return part / np.maximum(whole, 1e-300)
+    score: Floats = ratio(products, np.sqrt(input_squares * candidate_squares))
+    return score
 
 
 class _Grams:

@@ -81,6 +81,8 @@ class Search(NamedTuple):
     function_weight: float
     tags: tuple[str, ...] = ()
     exact: bool = False  # The score is the bound itself, so a store can tell which of those that tie will lose.
+    # A store may lower the bound to the score itself for dice3, and to `least_dice` of the score for meteor.
+    measure: str = ""
 
 
 class Query(NamedTuple):
@@ -126,11 +128,6 @@ EVERYTHING = Selection()
 class Written(NamedTuple):
     added: int
     removed: int
-
-
-def f_measure(unigrams: Any, bigrams: Any, lengths: Any) -> Any:
-    """The n-gram F-measure, for numbers or arrays, from the shared weights and the sum of both sentences' lengths."""
-    return 2 * (unigrams * bigrams) ** 0.5 / lengths
 
 
 def recall_key(meaning: Meaning) -> int:

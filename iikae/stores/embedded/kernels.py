@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from iikae.stores.base import f_measure
 from iikae.stores.embedded.segment import ANCHOR, BLOCK, CODE_BITS, ROW_BITS, UNIGRAM, Arrays, Limits, signature_bit
+from iikae.stores.scores import f_measure, least_dice, meteor, ratio
 
 Array = Any  # NumPy's own types say nothing useful about single elements.
 Hits = list[tuple[int, int, float, int]]
@@ -38,6 +38,8 @@ class Batch(NamedTuple):
     overlap: int
     function_weight: float
     exact: bool
+    is_dice3: bool
+    is_meteor: bool
 
 
 def subset_search(segment: Arrays, limits: Limits, batch: Batch) -> Hits:
@@ -268,6 +270,10 @@ def _admit(
             continue
         if batch.overlap == BIGRAMS:
             bound = 2 * common_bigrams / max(own_bigrams + its_bigrams, SLACK)
+            if batch.is_dice3:
+                bound = min(bound, _trigram_bound(words[starts[sentence] : starts[sentence + 1]], table, positions))
+        elif batch.is_meteor:
+            bound = least_dice(meteor(common_words, common_bigrams, own_words, its_words))
         elif batch.overlap == WORDS or own_bigrams * its_bigrams == 0:
             bound = 2 * common_words / (own_words + its_words)
         else:
@@ -279,8 +285,24 @@ def _admit(
             _insert(best, first_place, last_place, bound)
 
 
+def _trigram_bound(words: Array, table: Array, positions: Array) -> float:
+    """Dice on trigrams, or more where one repeats."""
+    own, common = table.shape[1] - 3, 0
+    for at in range(2, len(words)):
+        position = positions[words[at]]
+        while position and (
+            position < 3 or table[_CODE, position - 1] != words[at - 1] or table[_CODE, position - 2] != words[at - 2]
+        ):
+            position = table[_NEXT_COPY, position]
+        common += int(position > 0)
+    return float(2 * min(common, own) / (own + len(words) - 2)) if common else 0.0
+
+
 HELPERS = (
     f_measure,
+    least_dice,
+    meteor,
+    ratio,
     signature_bit,
     _find,
     _open_query,
@@ -292,4 +314,5 @@ HELPERS = (
     _find_peaks,
     _take_reaching,
     _admit,
+    _trigram_bound,
 )

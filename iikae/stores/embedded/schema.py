@@ -53,6 +53,8 @@ BLANK_ENTRY = """UPDATE entries SET kind = NULL, id = NULL, text = NULL, transla
 BLANK_SENTENCE = """UPDATE sentences_{side} SET key = NULL, place = NULL, text = NULL, terms = NULL, meaning = NULL,
                     wordings = NULL WHERE row = ?"""
 
+_new = tuple.__new__  # Several times as fast as a named tuple's constructor.
+
 
 def row_of(entry: Entry) -> tuple[Any, ...]:
     """The columns from `text` on."""
@@ -89,11 +91,13 @@ def entry_of(columns: Sequence[Any]) -> Entry:
         tuple(map(tuple, json.loads(preferred))) if preferred else (),
         language,
     )
-    return tuple.__new__(Entry, fields)  # Several times as fast as the constructor.
+    return _new(Entry, fields)
 
 
 def unpack_translations(packed: str) -> tuple[Translation, ...]:
     fields = packed.split("\0")
+    if len(fields) == 2:
+        return (_new(Translation, (fields[1], fields[0] or None)),)
     return tuple([Translation(fields[at + 1], fields[at] or None) for at in range(0, len(fields) - 1, 2)])
 
 

@@ -98,4 +98,6 @@ def _batch(queries: Sequence[Query], overlap: int, search: Search) -> kernels.Ba
         overlap,
         float(search.function_weight),
         search.exact,
+        search.measure == "dice3",
+        search.measure == "meteor",
     )

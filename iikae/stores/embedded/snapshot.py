@@ -45,6 +45,7 @@ class EmbeddedSnapshot(Snapshot):
     def __init__(self, db: sqlite3.Connection, version: Version, side: int, location: str) -> None:
         self._db, self._version = db, version
         self.manifest, self.version, self.side, self.location = version.manifest, version.name, side, location
+        self._rows: dict[str, int] = {}  # Of the texts that were listed, whose entries are often asked for next.
 
     def with_keys(self, keys: Sequence[int], tags: Tags, limit: int = CROWD) -> list[list[Candidate]]:
         return self._first_sentences(_SAME_KEY, keys, tags, limit)
@@ -85,28 +86,29 @@ class EmbeddedSnapshot(Snapshot):
                 (str(sorted(set().union(*rows))),),
             )
         }
+        self._rows.update(zip([candidate[0] for candidate in stored.values()], stored, strict=True))
         return [Shortlist([stored[row] for row in own], ceiling) for own, ceiling in zip(rows, ceilings, strict=True)]
 
     def entries_of(self, texts: Sequence[str], tags: Tags, context: str = "") -> dict[str, list[Stored]]:
-        side, scope = self.side, self._version.scope(self._db, tags)
-        wanted = set(texts)
-        found: dict[str, list[Any]] = {}
-        for row in self._db.execute(
-            f"""SELECT own.text, own.row, entries.id, {ENTRY_COLUMNS}
-                FROM json_each(:places) CROSS JOIN sentences_{side} AS own CROSS JOIN entries
-                WHERE place = value AND entries.row IN (
-                    SELECT entry FROM uses_{side} AS used WHERE sentence = own.row{scope.condition}
-                    LIMIT {CROWD + 1})""",
-            {"places": str(list({place_of(text, len(text)) for text in wanted})), **scope.values},
-        ):
-            if row[0] in wanted:
-                found.setdefault(row[0], []).append(row)
-        language, first = self.sides[side], self.sides[0]
-        for text, rows in found.items():
-            if len(rows) > CROWD:
-                rows = self._leading_entries(rows[0][1], tags, context)
-            own = [(row[2].hex(), entry_of(row[3:])) for row in (sorted(rows) if len(rows) > 1 else rows)]
-            found[text] = [(id, entry.turned(text, language, first)) for id, entry in own] if side else own
+        side, scope, rows = self.side, self._version.scope(self._db, tags), self._rows_of(texts)
+        uses = f"uses_{side} AS used ON sentence = value{scope.condition}"
+        select = f"SELECT value, entries.id, {ENTRY_COLUMNS} FROM json_each(:rows) CROSS JOIN %s LIMIT :most"
+        values = {"rows": str(list(rows)), "most": 4 * len(rows) + CROWD, **scope.values}
+        used = self._db.execute(select % f"{uses} CROSS JOIN entries ON row = entry", values).fetchall()
+        if len(used) == values["most"]:  # Some text has many. A limit for each is slower, and so comes second.
+            first_few = (
+                f"SELECT entry FROM uses_{side} AS used WHERE sentence = value{scope.condition} LIMIT {CROWD + 1}"
+            )
+            used = self._db.execute(select % f"entries ON row IN ({first_few})", values | {"most": -1}).fetchall()
+        grouped: dict[int, list[Any]] = {}
+        for row in sorted(used):
+            grouped.setdefault(row[0], []).append(row)
+        found, language, first = {}, self.sides[side], self.sides[0]
+        for sentence, own in grouped.items():
+            text = rows[sentence]
+            own = own if len(own) <= CROWD else self._leading_entries(sentence, tags, context)
+            stored = [(row[1].hex(), entry_of(row[2:])) for row in own]
+            found[text] = [(id, entry.turned(text, language, first)) for id, entry in stored] if side else stored
         return found
 
     def with_ids(self, ids: Sequence[str], tags: Tags) -> dict[str, Entry]:
@@ -175,6 +177,13 @@ class EmbeddedSnapshot(Snapshot):
         last_rank = self._db.execute("SELECT last_rank FROM manifest").fetchone()[0]
         return History(last_rank, dict(self._db.execute("SELECT digest, rank FROM imports ORDER BY rank")))
 
+    def _rows_of(self, texts: Sequence[str]) -> dict[int, str]:
+        """Those that the side has, by their rows."""
+        if places := [place_of(text, len(text)) for text in texts if text not in self._rows]:
+            select = f"SELECT text, row FROM json_each(?) CROSS JOIN sentences_{self.side} ON place = value"
+            self._rows.update(self._db.execute(select, (str(places),)))
+        return {self._rows[text]: text for text in texts if text in self._rows}
+
     def _first_sentences(self, condition: str, keys: Sequence[int], tags: Tags, limit: int) -> list[list[Candidate]]:
         side, scope = self.side, self._version.scope(self._db, tags)
         found: list[list[Candidate]] = [[] for _ in keys]
@@ -195,14 +204,15 @@ class EmbeddedSnapshot(Snapshot):
         if rows is None:
             scope = self._version.scope(self._db, tags)
             # With one min(), SQLite takes the other columns from the row that has it.
-            rows = self._db.execute(
-                f"""SELECT 0, 0, min(id), {ENTRY_COLUMNS.replace("repeats", "sum(repeats)")}
+            leading = self._db.execute(
+                f"""SELECT 0, min(id), {ENTRY_COLUMNS.replace("repeats", "sum(repeats)")}
                     FROM uses_{self.side} AS used CROSS JOIN entries
                     WHERE sentence = :sentence AND row = entry{scope.condition}
                     GROUP BY text, CAST(translations AS BLOB), context, rank, preferred
-                    ORDER BY context != :context, context != '', top_rank DESC, sum(repeats) DESC, 3 LIMIT {CROWD}""",
+                    ORDER BY context != :context, context != '', top_rank DESC, sum(repeats) DESC, 2 LIMIT {CROWD}""",
                 {"sentence": sentence, "context": context, **scope.values},
-            ).fetchall()
+            )
+            rows = sorted(leading)
             self._version.remember(key, rows)
         return rows
 
