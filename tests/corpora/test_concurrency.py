@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from iikae import Retriever
+from iikae import Retriever, Settings
 from tests.corpora.samples import lines, numbered, write
 
 IIKAE = [sys.executable, "-m", "iikae"]
@@ -38,7 +38,7 @@ def report_of(process):
 def answers_during(process, store, probes):
     """Which probes are found, each time that changes, from before the process can have written until it has ended."""
     seen = []
-    with Retriever(store) as safe, Retriever(store, "paper") as paper:
+    with Retriever(store, Settings(slots=False)) as safe, Retriever(store, "paper") as paper:
         running = True
         while running:
             running = process.poll() is None

@@ -107,8 +107,9 @@ def whole_corpus(shell):
     """Its texts, once both kinds of search have been seen to agree with them."""
     texts, probes = shell.texts(), [OLD[0], NEW[0]]
     for preset in ("safe", "paper"):
-        found = [result["substitute"] for result in shell.json("retrieve", *probes, "--preset", preset)]
-        assert [a == b for a, b in zip(found, probes, strict=True)] == [probe in texts for probe in probes]
+        results = shell.json("retrieve", *probes, "--preset", preset)
+        found = [any(match["identical"] for match in result["matches"]) for result in results]
+        assert found == [probe in texts for probe in probes]
     return texts
 
 

@@ -59,7 +59,7 @@ def test_markup_is_dropped_and_placeholders_are_not(iikae):
         "{id}を追加しました",
         "%s移動しました",
     ]
-    substitutes = [result["substitute"] for result in iikae.json("retrieve", *inputs)]
+    substitutes = [result["substitute"] for result in iikae.json("retrieve", *inputs, "--no-slots")]
     assert substitutes == ["保存を押す", "%sを削除しました", None, None, None, None]
 
 

@@ -135,7 +135,7 @@ def test_the_safe_substitute_is_the_best_sentence_that_compare_accepts(store, sc
     corpus, inputs = chance.sample(texts, 70), chance.sample(texts, 40)
     with Indexer(store) as indexer:
         indexer.add(corpus)
-    with Retriever(store, Settings(search=scope)) as retriever:
+    with Retriever(store, Settings(search=scope, slots=False)) as retriever:
         results, rewritten = list(retriever.retrieve_many(inputs, 1)), list(retriever.rewrite(inputs))
     assert rewritten == [result.substitute or result.input for result in results]
     assert 10 < sum(result.substitute is not None for result in results) < 40
