@@ -80,7 +80,7 @@ def _holds(symbols: Sequence[str], start: int, place: int) -> bool:
     if closer == "?" or not end or _waits(before) or not _is_whole(before):  # A question mark may cover both halves.
         return False
     if linked:  # "Pay and I will go" is a condition.
-        has_subject = not before[0].tags.isdisjoint(("SUBJECT", "DETERMINER", "there"))
+        has_subject = has_any(before[:1], "NOMINATIVE", "it", "DETERMINER", "there")
         return has_subject and not has_any(before, "EMBEDS", "SUBORDINATOR", "NEGATIVE")
     if symbols[place] == "<maybe,>":  # Not "It is, I am told, benign".
         return not has_any(map(token, following[:end][:3]), "REPORTS")
@@ -92,9 +92,9 @@ def _may_belong(before: Sequence[Token], after: Sequence[Token]) -> bool:
     """Whether a statement may be part of the words before it, as in "the drug I have a reaction to"."""
     words = [word for word in after if not has_any([word], "TODAY", "<please>", "ADVERB")] or after
     has_gap = "PREPOSITION" in words[-1].tags or (has_any(words[-2:-1], "to") and "VERB" in words[-1].tags)
-    if has_gap or has_any(before, "NEGATIVE"):
+    if has_gap or has_any(before, "NEGATIVE") or has_any(after, "ago"):
         return True
-    if [word.form for word in before[-3:-1]] == ["it", "is"]:  # "It is good it is benign."
+    if [word.form for word in before[-3:-1]] in (["it", "is"], ["is", "it"]):  # "It is good it is benign."
         return True
     if "OBJECT" in before[-1].tags and len(before) > 1:
         return "WORD" in before[-2].tags and "VERB" not in before[-2].tags  # "We persuaded them it is safe."

@@ -94,9 +94,10 @@ def _is_restart(before: Token, words: Sequence[Token], following: Token) -> bool
         # "When it fails it fails silently", "I know I know the way".
         reports = len(words) == 2 and "REPORTS" in words[1].tags and first.form != "you"
         is_reported = reports and not has_any([following], "SUBJECT", "MARK", "that", "there")
-        return not is_reported and not has_any([before], "SUBORDINATOR")
+        in_first_half = has_any([before], "SUBORDINATOR", "WH", "PERIOD", "~time", "~day", "~moment", "more")
+        return not is_reported and not in_first_half
     if has_any([first], "SUBJECT", "AUXILIARY", "WH", "thank", "there", "let's"):
-        return True
+        return not ("WH" in before.tags and has_any(words[-1:], "PARTICIPLE", "ED"))  # "What is done is done."
     plain = [word for word in words if word.term and len(word.form) > 1 and not has_any([word], "NAME", "NUMERAL")]
     counts = any("NUMERAL" in word.tags and not has_any([word], "ORDINAL", "CLOCK") for word in words)
     if not plain or (counts and (len(plain) < 2 or has_any(words, ","))):  # "New York, New York", "for two for two".
@@ -106,6 +107,6 @@ def _is_restart(before: Token, words: Sequence[Token], following: Token) -> bool
         return False  # "Turn left turn left" may be two turns.
     nouns = any("WORD" in word.tags and not has_any([word], "VERB", "ADVERB", "type", "kind") for word in words)
     # "The interest on the interest on the loan", but not "in the morning in the morning".
-    nests = len(words) == 3 and has_any(words, "ARTICLE") and has_any(words[1:], "on", "in", "to")
+    nests = len(words) == 3 and has_any(words, "ARTICLE") and has_any(words[1:], "on", "in", "to", "for", "about")
     goes_on = len(words) == 2 and has_any(words, "and", "or")  # "On and on and on".
     return not goes_on and not (nouns and (nests or has_any(words, *_LINKS)))
