@@ -174,6 +174,10 @@ class Grammar:
         """Whether it has a capital only where it opens a sentence."""
         return False
 
+    def is_pronoun(self, form: str) -> bool:
+        """Or another content word that translations add and drop freely."""
+        return form in self.classes.get("pronouns", ())
+
     def words(self, text: str) -> list[Word]:
         """Content words are those that could be the translation of a noun, a verb or an adjective."""
         return []

@@ -36,7 +36,7 @@ _ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
 _TAKES_AN = re.compile(r"(?i:(?!uni|us[eu]|ut[ei]|eu|one\b|once)[aeiou]|hour|honest|hono|heir)|8|1[18]\b(?!,)")
 
 _CLASSES = word_classes("english")
-_PRONOUNS, _PREPOSITIONS = frozenset(_CLASSES["pronouns"]), frozenset(_CLASSES["prepositions"])
+_PREPOSITIONS = frozenset(_CLASSES["prepositions"])
 _DETERMINERS = {word: word for word in _CLASSES["determiners"]}
 _DETERMINERS |= {word: like for like in ("a", "your", "many", "much") for word in _CLASSES[f"as-{like}"]}
 _PHRASE_END = re.compile(rf"$|[,.?!]| (?:{'|'.join(_CLASSES['after-noun'] + _CLASSES['prepositions'])})\b")
@@ -132,7 +132,7 @@ class EnglishGrammar(Grammar):
 
     def words(self, text: str) -> list[Word]:
         words = self._analysed(text).words
-        return [word._replace(content=False) if word.form in _PRONOUNS else word for word in words]
+        return [word._replace(content=False) if self.is_pronoun(word.form) else word for word in words]
 
     def place(self, text: str, words: list[Word], first: int, end: int) -> Hashable | None:
         """The noun's determiner and preposition, and whether it is plural."""

@@ -71,9 +71,12 @@ class JapaneseGrammar(HanGrammar):
         minute = "半" if time.minute == 30 else f"{self._written(str(time.minute), found['hour'])}分"
         return [Patch(old.start, old.end, f"{written}時{minute if time.minute else ''}")]
 
+    def is_pronoun(self, form: str) -> bool:
+        return bool(_PRONOUNS.fullmatch(form))
+
     def words(self, text: str) -> list[Word]:
         words = load_language("ja").analyze(text).words
-        return [word._replace(content=False) if _PRONOUNS.fullmatch(word.form) else word for word in words]
+        return [word._replace(content=False) if self.is_pronoun(word.form) else word for word in words]
 
     def place(self, text: str, words: list[Word], first: int, end: int) -> Hashable | None:
         """A noun stands before a particle, and is no part of a compound."""

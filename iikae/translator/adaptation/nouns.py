@@ -14,7 +14,8 @@ from iikae.translator.adaptation.evidence import Evidence, Pair, Rendering, Term
 # Of a word's pairs, the share that must translate it in one way...
 _TO_BE_WRITTEN = 0.75
 _TO_BE_FOUND = 0.4
-_TO_HAVE_ONE_SENSE = 0.6
+_TO_HAVE_ONE_SENSE = 0.5
+_TO_GO_TOGETHER = 0.3
 _FEW_PAIRS = 3  # Fewer than this tell nothing about a word's senses.
 _MANY_USES = 10  # Among this many, a single use may be a slip.
 _LATIN_NAME = re.compile(r"(?=.*[A-Z])[A-Za-z][\dA-Za-zÀ-ɏ .&'’-]*")
@@ -54,7 +55,12 @@ class Swap(NamedTuple):
     @property
     def others(self) -> list[str]:
         """The sentence's other content words."""
-        return [term for term in dict.fromkeys(self.example.terms) if term[-1] == CONTENT_MARK and term not in self.old]
+        source, terms = grammar_of(self.language.code), dict.fromkeys(self.example.terms)
+        return [
+            term
+            for term in terms
+            if term[-1] == CONTENT_MARK and term not in self.old and not source.is_pronoun(term[:-1])
+        ]
 
     @property
     def company(self) -> list[Terms]:
@@ -118,7 +124,7 @@ def suits(swap: Swap, old: Rendering, evidence: Evidence) -> bool:
         counts = Counter(form for pair in alone for form in pair.content & rest)
         word, count = max(counts.items(), key=lambda item: (item[1], item[0]), default=("", 0))
         if together := evidence[(*swap.new, term)]:
-            if rest and 2 * sum(word in pair.content for pair in together) <= len(together):
+            if rest and sum(word in pair.content for pair in together) < _TO_GO_TOGETHER * len(together):
                 return False
         elif len(alone) >= _FEW_PAIRS and count < _TO_HAVE_ONE_SENSE * len(alone):
             return False
