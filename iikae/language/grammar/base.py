@@ -162,6 +162,12 @@ class Grammar:
         spans = [found.span() for found in re.finditer(pattern, text.translate(_NARROW))]
         return spans[0] if len(spans) == 1 else None
 
+    def counts_alike(self, first: Word, second: Word) -> bool:
+        """Whether two numbers have one unit, or are both ordinals."""
+        if self.is_ordinal(first) or self.is_ordinal(second):
+            return self.is_ordinal(first) == self.is_ordinal(second)
+        return first.form.replace(first.number or "", "#", 1) == second.form.replace(second.number or "", "#", 1)
+
     def is_ordinal(self, word: Word) -> bool:
         """For one whose form changes with its value, as "2nd" does."""
         return False

@@ -30,6 +30,7 @@ _OTHER_WORDS = {
     15: re.compile(r"\bquarter\b"),
     30: re.compile(r"\bhalf\b"),
 }
+_FRACTION = re.compile(rf"[ -](?:half|halves|quarter|{'|'.join(list(_ORDINALS.values())[3:])})s?\b|/")
 _HALF = re.compile(r"( ?)([ap])(\.?m\.?)$", re.IGNORECASE)
 _BEFORE_HOUR = re.compile(r"\b(?:at|by|until|till|before|after|around|about|from|to|is|'s) $", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
@@ -73,6 +74,8 @@ class EnglishGrammar(Grammar):
     def renumber(self, text: str, old: Mention, value: str, counts: bool) -> list[Patch] | None:
         end, wording = old.end, self.in_digits(value, text[old.start : old.end] if old.style == "digits" else "0")
         if wording is None or (old.value == "2" and _OTHER_WORDS[2].search(text.lower())):
+            return None
+        if _FRACTION.match(text, end):
             return None
         if old.style == "ordinal" or text[end : end + 2] in ("st", "nd", "rd", "th"):
             if not value.isdecimal():

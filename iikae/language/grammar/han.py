@@ -84,6 +84,11 @@ class JapaneseGrammar(HanGrammar):
             return None
         return "noun" if end < len(words) and words[end].form in list("をがはもにでとのへ") else None
 
+    def counts_alike(self, first: Word, second: Word) -> bool:
+        """1990年 is a year, but 5年 is five years."""
+        years = {bool(re.fullmatch(r"[12]\d{3}年", word.form)) for word in (first, second)}
+        return len(years) == 1 and super().counts_alike(first, second)
+
     def may_be_translated(self, name: str) -> bool:
         return not name.isascii()
 

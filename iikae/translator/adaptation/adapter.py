@@ -7,7 +7,7 @@ from typing import NamedTuple
 from iikae.errors import SentenceError
 from iikae.language import Language, Sentence, Slot, Word
 from iikae.language.grammar import grammar_of, grammar_shown_by
-from iikae.language.grammar.base import Patch, Time, patched
+from iikae.language.grammar.base import Patch, Time, end_of, patched
 from iikae.language.placeholders import PLACEHOLDER
 from iikae.stores.base import Snapshot, Store
 from iikae.translator.adaptation.amounts import Amounts, only
@@ -71,7 +71,7 @@ class Adapter:
             stored = language.analyze(request.stored)
             example = Pair(stored.text, tuple(stored.terms), request.translation, target)
             draft = _Draft(example, [word for word in stored.words if _stays(word, request.changes)])
-            for new, old in request.changes:
+            for new, old in (_widened(*change, stored) for change in request.changes):
                 if patches := _patches(stored, example, new, old, language):
                     draft.patches += patches
                 elif _may_swap(old, example) and (swap := Swap.of(example, stored, new, old, language)):
@@ -81,6 +81,13 @@ class Adapter:
         except SentenceError:
             return None
         return draft
+
+
+def _widened(new: Slot, old: Slot, stored: Sentence) -> tuple[Slot, Slot]:
+    """Both slots with the rest of the word that the stored one ends in, such as a counter or さん."""
+    end = max([old.end, *(end_of(word) for word in stored.words if word.start < old.end)])
+    rest = stored.text[old.end : end]
+    return new._replace(text=new.text + rest), old._replace(text=old.text + rest, end=end)
 
 
 def _patches(stored: Sentence, example: Pair, new: Slot, old: Slot, language: Language) -> list[Patch] | None:

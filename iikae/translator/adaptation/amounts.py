@@ -69,10 +69,7 @@ class Amounts:
     def _number(self, new: Word, old: Word, counts: bool) -> list[Patch] | None:
         if not (new.number and old.number and _VALUE.fullmatch(new.number)):
             return None
-        is_ordinal = self._source.is_ordinal(old)
-        if is_ordinal != self._source.is_ordinal(new) and counts:
-            return None
-        if not is_ordinal and counts and new.form.replace(new.number, "#", 1) != old.form.replace(old.number, "#", 1):
+        if counts and not self._source.counts_alike(new, old):
             return None
         mention = only(mention for mention in self._target.numbers(self._translation) if mention.value == old.number)
         if mention is None or sum(word.number == old.number for word in self._stored.words) != 1:
@@ -85,7 +82,7 @@ class Amounts:
         has_cents = _CENTS.search(self._translation[mention.start : mention.end]) or f"{value}0" in _narrow(new.surface)
         if has_cents and value[-2:-1] == ".":
             value += "0"
-        return self._target.renumber(self._translation, mention, value, counts and not is_ordinal)
+        return self._target.renumber(self._translation, mention, value, counts and not self._source.is_ordinal(old))
 
     def _calendar_word(self, new: Word, old: Word) -> list[Patch] | None:
         ours, theirs = self._calendar_key(new), self._calendar_key(old)

@@ -1,5 +1,6 @@
 """What the stored pairs show of how a word or phrase is translated. Nothing is trained; it is read when needed."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -57,13 +58,26 @@ class Evidence:
 
     def __init__(self, snapshot: Snapshot, task: Task) -> None:
         self._version, self._task = snapshot.version, task
+        self._is_spaced = bool(snapshot.language.joiner)
         self._pairs: dict[Terms, list[Pair]] = {}
+        self._renderings: dict[tuple[Terms, str, float], Rendering | None] = {}
 
     def holds_for(self, snapshot: Snapshot) -> bool:
         return self._version is not None and self._version == snapshot.version and len(self._pairs) < _MOST_KEPT
 
     def __getitem__(self, terms: Terms) -> list[Pair]:
         return self._pairs[terms]
+
+    def with_phrase(self, terms: Terms, text: str) -> list[Pair]:
+        found = [pair for pair in self._pairs[terms] if places(pair.terms, terms)]
+        # Where there are spaces, a term may hide a plural that the text shows.
+        return [pair for pair in found if copies_of(text, pair.text)] if self._is_spaced else found
+
+    def rendering(self, terms: Terms, text: str, least_share: float) -> Rendering | None:
+        key = terms, text.lower(), least_share
+        if key not in self._renderings:
+            self._renderings[key] = _rendering_in(self.with_phrase(terms, text), terms, least_share)
+        return self._renderings[key]
 
     def read(self, snapshot: Snapshot, wanted: Iterable[Terms]) -> None:
         queries = [terms for terms in dict.fromkeys(wanted) if terms not in self._pairs]
@@ -90,7 +104,7 @@ class Evidence:
         ]
 
 
-def rendering_in(pairs: list[Pair], terms: Terms, least_share: float) -> Rendering | None:
+def _rendering_in(pairs: list[Pair], terms: Terms, least_share: float) -> Rendering | None:
     """The words that this share of the translations have, if no other word of the sentences could account for them."""
     counts = Counter(form for pair in pairs for form in pair.content)
     if not counts:
@@ -108,6 +122,14 @@ def rendering_in(pairs: list[Pair], terms: Terms, least_share: float) -> Renderi
     companions = Counter(term for pair in holding for term in _content(pair.terms) - set(terms))
     is_confounded = any(count > 0.75 * len(holding) for count in companions.values())
     return None if has_rival or is_confounded or len({pair.text for pair in holding}) < 2 else Rendering(forms, holding)
+
+
+def copies_of(words: str, text: str) -> list[tuple[int, int]]:
+    """Where the text has these very words, in any letter case."""
+    if words.lower() not in text.lower():
+        return []
+    pattern = rf"(?<![\dA-Za-zÀ-ɏ]){re.escape(words)}(?![\dA-Za-zÀ-ɏ]|['’]\w)"
+    return [found.span() for found in re.finditer(pattern, text, re.IGNORECASE)]
 
 
 def places(sequence: Terms, part: Terms) -> list[int]:

@@ -9,7 +9,7 @@ from iikae.language import CONTENT_MARK, Language, Sentence, Slot
 from iikae.language.grammar import grammar_of
 from iikae.language.grammar.base import Patch, end_of, opens_sentence
 from iikae.translator.adaptation.amounts import only
-from iikae.translator.adaptation.evidence import Evidence, Pair, Rendering, Terms, places, rendering_in
+from iikae.translator.adaptation.evidence import Evidence, Pair, Rendering, Terms, copies_of, places
 
 # Of a word's pairs, the share that must translate it in one way...
 _TO_BE_WRITTEN = 0.75
@@ -68,12 +68,7 @@ class Swap(NamedTuple):
         return [terms for term in self.others for terms in ((term,), (*self.new, term))]
 
     def new_rendering(self, evidence: Evidence) -> Rendering | None:
-        return rendering_in(self.pairs_with(self.new, self.new_text, evidence), self.new, _TO_BE_WRITTEN)
-
-    def pairs_with(self, terms: Terms, text: str, evidence: Evidence) -> list[Pair]:
-        found = [pair for pair in evidence[terms] if places(pair.terms, terms)]
-        # Where there are spaces, a term may hide a plural that the text shows.
-        return [pair for pair in found if _copies(text, pair.text)] if self.language.joiner else found
+        return evidence.rendering(self.new, self.new_text, _TO_BE_WRITTEN)
 
 
 def copied(swap: Swap, evidence: Evidence) -> list[Patch] | None:
@@ -82,7 +77,7 @@ def copied(swap: Swap, evidence: Evidence) -> list[Patch] | None:
     span = copy_of(swap.old_text, translation)
     if not swap.is_name or span is None:
         return None
-    pairs = swap.pairs_with(swap.new, name, evidence)
+    pairs = evidence.with_phrase(swap.new, name)
     copies = [(pair.translation, found) for pair in pairs if (found := copy_of(name, pair.translation))]
     if len(copies) < _TO_BE_WRITTEN * len(pairs) or not (copies or _is_never_translated(swap, evidence)):
         return None
@@ -99,7 +94,7 @@ def copied(swap: Swap, evidence: Evidence) -> list[Patch] | None:
 def translated(swap: Swap, new: Rendering, evidence: Evidence) -> tuple[list[Patch], Rendering] | None:
     """The change from the old noun's rendering, which is given too, to the new one's."""
     example, target = swap.example, swap.example.target
-    old = rendering_in(swap.pairs_with(swap.old, swap.old_text, evidence), swap.old, _TO_BE_FOUND)
+    old = evidence.rendering(swap.old, swap.old_text, _TO_BE_FOUND)
     first = only(example.places(old.forms)) if old else None
     if old is None or first is None or example.places(new.forms):
         return None
@@ -133,7 +128,7 @@ def suits(swap: Swap, old: Rendering, evidence: Evidence) -> bool:
 
 def copy_of(words: str, text: str) -> tuple[int, int] | None:
     """Where the text has these words, if it has them once."""
-    return only(_copies(words, text))
+    return only(copies_of(words, text))
 
 
 def _wording(rendering: Rendering, place: Hashable) -> str | None:
@@ -173,15 +168,8 @@ def _is_never_translated(swap: Swap, evidence: Evidence) -> bool:
         return True
     # "Main Street" is a name where the store copies "Street"; "Extra Cheese" is not.
     head = name.split()[-1]
-    pairs = swap.pairs_with(swap.new[-1:], head, evidence)
-    return sum(bool(_copies(head, pair.translation)) for pair in pairs) > _TO_BE_WRITTEN * len(pairs)
-
-
-def _copies(words: str, text: str) -> list[tuple[int, int]]:
-    if words.lower() not in text.lower():
-        return []
-    pattern = rf"(?<![\dA-Za-zÀ-ɏ]){re.escape(words)}(?![\dA-Za-zÀ-ɏ]|['’]\w)"
-    return [found.span() for found in re.finditer(pattern, text, re.IGNORECASE)]
+    pairs = evidence.with_phrase(swap.new[-1:], head)
+    return sum(bool(copies_of(head, pair.translation)) for pair in pairs) > _TO_BE_WRITTEN * len(pairs)
 
 
 def _word_before(text: str, start: int) -> list[str]:
