@@ -44,7 +44,7 @@ PAIRS = [
     ("犬が猫を追いかけた。", "The dog chased the cat."),
     ("東京から大阪へ行きます。", "I am going from Tokyo to Osaka."),
     ("%sを削除しました。", "Deleted %s."),
-    ("WiFiは使えますか。", "Can I use WiFi?"),
+    ("Skypeは使えますか。", "Can I use Skype?"),
 ]
 
 

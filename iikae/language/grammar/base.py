@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -86,6 +86,7 @@ class Grammar:
     knows_nouns: ClassVar[bool] = False  # Whether `words` and `place` are written for this language.
 
     def __init__(self, code: str) -> None:
+        self.code = code
         names = (normalise(code), primary(code))
         self._traits = {trait for trait, codes in _TRAITS.items() if any(name in codes for name in names)}
         self._point = "." if "decimal-point" in self._traits else "," if "decimal-comma" in self._traits else ""
@@ -191,6 +192,20 @@ class Grammar:
     def place(self, text: str, words: list[Word], first: int, end: int) -> Hashable | None:
         """The kind of place of the noun in `words[first:end]`. A noun seen in one kind fits any place of that kind."""
         return None
+
+    def is_usual(self, place: Hashable, seen: list[Hashable]) -> bool:
+        """Whether a noun that was seen in these places stands freely in that one, and not only in an idiom."""
+        return True
+
+    def may_follow_noun(self, terms: Sequence[str]) -> bool:
+        return True
+
+    def names_a_third_person(self, words: list[Word]) -> bool:
+        return any(word.surface.lower() in self.classes.get("third-person", ()) for word in words)
+
+    def implies_owner(self, text: str, start: int) -> bool:
+        """Whether the words before this place say whose the noun is, in a way that only some nouns imply."""
+        return False
 
     def takes_any_name(self, text: str, start: int) -> bool:
         """Whether nothing before this place agrees with the name in it."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from iikae.language import load_language
 from iikae.language.base import Sentence, Word
@@ -31,6 +32,7 @@ _OTHER_WORDS = {
     30: re.compile(r"\bhalf\b"),
 }
 _FRACTION = re.compile(rf"[ -](?:half|halves|quarter|{'|'.join(list(_ORDINALS.values())[3:])})s?\b|/")
+_OWNED = re.compile(r"(?:\bis|\bare|\bwas|'s) (?:my|your|his|her|our|their) $")
 _HALF = re.compile(r"( ?)([ap])(\.?m\.?)$", re.IGNORECASE)
 _BEFORE_HOUR = re.compile(r"\b(?:at|by|until|till|before|after|around|about|from|to|is|'s) $", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
@@ -47,6 +49,12 @@ _REFERS_BACK = re.compile(r"\b(?:s?he|him|his|hers?|its?|who|which|one)(?:self)?
 _COUNTED = re.compile(rf" (?:more )?(?P<noun>[a-z]+)(?! of\b)(?={_PHRASE_END.pattern})")
 _SHOWS_NUMBER = re.compile(r"\b(?:the|this|that|these|those|no|another|all|there|is|are|was|were|them)\b|'s", re.I)
 _PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women", "foot": "feet"}
+
+
+class _Place(NamedTuple):
+    preposition: str
+    determiner: str
+    is_plural: bool
 
 
 class EnglishGrammar(Grammar):
@@ -140,6 +148,8 @@ class EnglishGrammar(Grammar):
     def place(self, text: str, words: list[Word], first: int, end: int) -> Hashable | None:
         """The noun's determiner and preposition, and whether it is plural."""
         head = words[end - 1]
+        if any(word.form in _CLASSES["after-noun"] for word in words[first:end]) and words[first - 1].form != "the":
+            return None  # Such as "tomorrow" or "last night", which go with a tense.
         if end < len(words) and words[end].content and not _PHRASE_END.match(text, end_of(head)):
             return None
         before = ["", "", *re.findall(r"'s|\w+|[^\w\s]", text[: words[first].start].lower().replace("’", "'"))]
@@ -147,8 +157,21 @@ class EnglishGrammar(Grammar):
         if not determiner and before[-1].isalpha() and words[first - 1].content and before[-2] in _DETERMINERS:
             return None  # It may follow an adjective.
         preposition = before[-1 - bool(determiner)]
-        is_plural = not head.form.endswith(head.surface.lower().rpartition(" ")[2])
-        return preposition if preposition in _PREPOSITIONS else "", determiner, is_plural
+        written, lemma = head.surface.lower().rpartition(" ")[2], head.form.rpartition("_")[2]
+        is_plural = written != lemma
+        if (is_plural and written not in (_plural(lemma), f"{lemma}s", f"{lemma}es")) or (
+            before[-1] in _CLASSES["before-predicate"] and not (is_plural and before[-1] in ("are", "were"))
+        ):
+            return None  # It may be a verb or an adjective.
+        return _Place(preposition if preposition in _PREPOSITIONS else "", determiner, is_plural)
+
+    def is_usual(self, place: Hashable, seen: list[Hashable]) -> bool:
+        """One may "play guitar", but a noun that is counted needs an article elsewhere."""
+        counted = sum(isinstance(kind, _Place) and (kind.determiner == "a" or kind.is_plural) for kind in seen)
+        return place != _Place("", "", False) or 4 * counted < seen.count(place)
+
+    def implies_owner(self, text: str, start: int) -> bool:
+        return bool(_OWNED.search(text, 0, start))
 
     def takes_any_name(self, text: str, start: int) -> bool:
         return not re.search(r"\bthe $", text[:start], re.IGNORECASE)

@@ -1,7 +1,7 @@
 """Chinese and Japanese, which share their numerals and have no plural."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 
 from iikae.language import load_language
 from iikae.language.base import Word
@@ -91,6 +91,9 @@ class JapaneseGrammar(HanGrammar):
 
     def may_be_translated(self, name: str) -> bool:
         return not name.isascii()
+
+    def may_follow_noun(self, terms: Sequence[str]) -> bool:
+        return not terms or terms[0] in ("が", "を", "は")
 
     def takes_any_name(self, text: str, start: int) -> bool:
         return True

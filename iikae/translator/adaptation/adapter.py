@@ -70,6 +70,11 @@ class Adapter:
         try:
             stored = language.analyze(request.stored)
             example = Pair(stored.text, tuple(stored.terms), request.translation, target)
+            source = grammar_of(language.code)
+            if source.knows_nouns and target.names_a_third_person(example.words) > source.names_a_third_person(
+                stored.words
+            ):
+                return None  # The translator knew from the conversation who was meant.
             draft = _Draft(example, [word for word in stored.words if _stays(word, request.changes)])
             for new, old in (_widened(*change, stored) for change in request.changes):
                 if patches := _patches(stored, example, new, old, language):

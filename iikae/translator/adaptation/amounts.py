@@ -33,10 +33,10 @@ class Amounts:
         # A word such as "evening" holds for the new time only if the input says it too, or the times are close.
         is_close = time.period is not None and time.period == before.period
         rest = self._translation[: clock.start] + self._translation[clock.end :]
-        if not is_close and (self._target.day_parts is None or self._target.day_parts.search(rest)):
-            said = self._source.day_parts and self._source.day_parts.search(_without(self._stored.text, old))
-            if not said:
-                return None
+        said = self._source.day_parts and self._source.day_parts.search(_without(self._stored.text, old))
+        written = self._target.day_parts is None or self._target.day_parts.search(rest)
+        if (written and not said and not is_close) or (said and not written and not clock.time.settled):
+            return None
         return self._target.retime(self._translation, clock, time)
 
     def words(self, new: Slot, old: Slot) -> list[Patch] | None:

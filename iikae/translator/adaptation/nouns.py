@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple, Self
 
-from iikae.language import CONTENT_MARK, Language, Sentence, Slot
-from iikae.language.grammar import grammar_of
+from iikae.language import CONTENT_MARK, Language, Sentence, Slot, Word
+from iikae.language.codes import is_spaced
+from iikae.language.grammar import Grammar, grammar_of
 from iikae.language.grammar.base import Patch, end_of, opens_sentence
 from iikae.translator.adaptation.amounts import only
 from iikae.translator.adaptation.evidence import Evidence, Pair, Rendering, Terms, copies_of, places
@@ -25,37 +26,49 @@ class Swap(NamedTuple):
     """One noun for another in a stored pair, without the words that both phrases begin with."""
 
     example: Pair
-    language: Language
+    source: Grammar
     new: Terms
     old: Terms
     new_text: str
     old_text: str
     is_name: bool
     opens: bool  # The new one opens its sentence.
+    needs_the: bool
+    shares_words: bool  # Both phrases begin alike, as with 私の.
 
     @classmethod
     def of(cls, example: Pair, stored: Sentence, new: Slot, old: Slot, language: Language) -> Self | None:
-        alone = language.analyze(new.text)
-        ours = list(zip(alone.terms, alone.words, strict=True))
-        theirs = [pair for pair in zip(stored.terms, stored.words, strict=True) if old.start <= pair[1].start < old.end]
-        shared = 0
-        for at, ((our, _), (their, word)) in enumerate(zip(ours[:-1], theirs[:-1], strict=False), 1):
-            if our != their or old.kind == "name":
+        source = grammar_of(language.code)
+        ours = language.analyze(new.text).words
+        theirs = [word for word in stored.words if old.start <= word.start < old.end]
+        is_name, shared = old.kind == "name", 0
+        for at, (our, their) in enumerate(zip(ours[:-1], theirs[:-1], strict=False), 1):
+            if our.form != their.form or is_name:
                 break
-            shared = shared if word.content and word.number is None else at
+            shared = shared if _is_noun_like(their, source) else at
         ours, theirs = ours[shared:], theirs[shared:]
-        new_terms, old_terms = tuple(term for term, _ in ours), tuple(term for term, _ in theirs)
-        if not ours or not theirs or len(places(example.terms, old_terms)) != 1:
+        # Japanese may say or leave out what English must say as "the".
+        definite = [side for side in (ours, theirs) if side[1:] and side[0].form in source.classes.get("optional", ())]
+        if theirs in definite and ours not in definite:
+            return None  # Without it, the new noun may be meant in general.
+        for side in definite:
+            del side[0]
+        if not ours or not theirs or not (is_name or all(_is_noun_like(word, source) for word in ours + theirs)):
             return None
-        if old.kind != "name" and not all(word.content and word.number is None for _, word in (*ours, *theirs)):
+        new_terms, old_terms = (
+            tuple(word.form + CONTENT_MARK * word.content for word in side) for side in (ours, theirs)
+        )
+        if len(places(example.terms, old_terms)) != 1:
             return None
-        new_text, old_text = new.text[ours[0][1].start if shared else 0 :], stored.text[theirs[0][1].start : old.end]
-        return cls(example, language, new_terms, old_terms, new_text, old_text, old.kind == "name", not new.start)
+        if is_name and any(word.content and word.start == old.end for word in stored.words):
+            return None  # Part of a longer name.
+        texts = new.text[ours[0].start :], stored.text[theirs[0].start : old.end]
+        return cls(example, source, new_terms, old_terms, *texts, is_name, not new.start, bool(definite), bool(shared))
 
     @property
     def others(self) -> list[str]:
         """The sentence's other content words."""
-        source, terms = grammar_of(self.language.code), dict.fromkeys(self.example.terms)
+        source, terms = self.source, dict.fromkeys(self.example.terms)
         return [
             term
             for term in terms
@@ -68,7 +81,20 @@ class Swap(NamedTuple):
         return [terms for term in self.others for terms in ((term,), (*self.new, term))]
 
     def new_rendering(self, evidence: Evidence) -> Rendering | None:
-        return evidence.rendering(self.new, self.new_text, _TO_BE_WRITTEN)
+        rendering = self._of_noun(self.new, self.new_text, _TO_BE_WRITTEN, evidence)
+        # With fewer words than the phrase, it may have lost one such as "very".
+        is_whole = rendering and len("_".join(rendering.forms).split("_")) >= len(self.new)
+        return rendering if is_whole or self.is_name else None
+
+    def old_rendering(self, evidence: Evidence) -> Rendering | None:
+        return self._of_noun(self.old, self.old_text, _TO_BE_FOUND, evidence)
+
+    def _of_noun(self, terms: Terms, text: str, least_share: float, evidence: Evidence) -> Rendering | None:
+        """An adverb can fill a slot too."""
+        rendering = evidence.rendering(terms, text, least_share)
+        pairs = rendering.pairs if rendering else []
+        after = [pair.terms[at + len(terms) :] for pair in pairs for at in places(pair.terms, terms)]
+        return rendering if self.is_name or any(map(self.source.may_follow_noun, after)) else None
 
 
 def copied(swap: Swap, evidence: Evidence) -> list[Patch] | None:
@@ -94,13 +120,17 @@ def copied(swap: Swap, evidence: Evidence) -> list[Patch] | None:
 def translated(swap: Swap, new: Rendering, evidence: Evidence) -> tuple[list[Patch], Rendering] | None:
     """The change from the old noun's rendering, which is given too, to the new one's."""
     example, target = swap.example, swap.example.target
-    old = evidence.rendering(swap.old, swap.old_text, _TO_BE_FOUND)
+    old = swap.old_rendering(evidence)
     first = only(example.places(old.forms)) if old else None
     if old is None or first is None or example.places(new.forms):
         return None
     words, end = example.words, first + len(old.forms)
     place = target.place(example.translation, words, first, end)
     if place is None or target.refers_back(example.translation, end_of(words[end - 1])):
+        return None
+    if swap.needs_the and _word_before(example.translation, words[first].start) != ["the"]:
+        return None
+    if not swap.shares_words and target.implies_owner(example.translation, words[first].start):
         return None
     # Words beyond those of the sentence come from its context, or belong to the old noun.
     if len(example.content - set(old.forms)) > len(swap.others):
@@ -131,9 +161,13 @@ def copy_of(words: str, text: str) -> tuple[int, int] | None:
     return only(copies_of(words, text))
 
 
+def _is_noun_like(word: Word, source: Grammar) -> bool:
+    return word.content and word.number is None and not source.is_pronoun(word.form)
+
+
 def _wording(rendering: Rendering, place: Hashable) -> str | None:
     """The rendering as it is written in places of that kind."""
-    fitting, uses, inside = [], 0, Counter[str]()
+    fitting, kinds, inside = [], [], Counter[str]()
     for pair in rendering.pairs:
         for first in pair.places(rendering.forms):
             end = first + len(rendering.forms)
@@ -144,9 +178,9 @@ def _wording(rendering: Rendering, place: Hashable) -> str | None:
                 inside[written] += 1
             elif pair.target.is_common_word(written):
                 written = written.lower()
-            uses += kind is not None
+            kinds += [kind] * (kind is not None)
             fitting += [written] * (kind == place)
-    if len(fitting) < (2 if uses >= _MANY_USES else 1):
+    if len(fitting) < (2 if len(kinds) >= _MANY_USES else 1) or not rendering.pairs[0].target.is_usual(place, kinds):
         return None
     chosen = Counter(fitting).most_common(1)[0][0]
     return next((written for written, _ in inside.most_common() if written.lower() == chosen.lower()), chosen)
@@ -154,12 +188,12 @@ def _wording(rendering: Rendering, place: Hashable) -> str | None:
 
 def _is_never_translated(swap: Swap, evidence: Evidence) -> bool:
     """For a name that the store has not seen."""
-    name, source = swap.new_text, grammar_of(swap.language.code)
+    name, source = swap.new_text, swap.source
     # "The" may be an article, and a word that opens a sentence has a capital even if it is a slip of the finger.
     if (
         swap.new[0][-1] != CONTENT_MARK
         or not _LATIN_NAME.fullmatch(name)
-        or (swap.opens and name[1:].islower() and swap.language.joiner)
+        or (swap.opens and name[1:].islower() and is_spaced(source.code))
     ):
         return False
     if source.may_be_translated(name):
