@@ -117,6 +117,34 @@ def test_times(code, text, old, new, expected):
 
 
 @pytest.mark.parametrize(
+    ("text", "old", "new", "expected"),
+    [
+        ("He lost his key.", "he", "she", "She lost her key."),
+        ("She lost her key.", "she", "i", "I lost my key."),
+        ("I'm tired.", "i", "he", "He's tired."),
+        ("Does he smoke?", "he", "i", "Do I smoke?"),
+        ("I don't know.", "i", "she", "She doesn't know."),
+        ("He always watches TV.", "he", "i", "I always watch TV."),
+        ("I study at night.", "i", "she", "She studies at night."),
+        ("I waited for her.", "she", "he", "I waited for him."),
+        ("The bag is his.", "he", "i", "The bag is mine."),
+        ("We sold our boat.", "we", "they", "They sold their boat."),
+        ("Tom gave her money.", "she", "he", None),
+        ("He's gone.", "he", "i", None),
+        ("I read the book.", "i", "he", None),
+        ("He sings and dances.", "he", "i", None),
+        ("He is a doctor.", "he", "they", None),
+        ("He is a kind man.", "he", "she", None),
+        ("He saw me.", "he", "i", None),
+        ("It rained.", "he", "she", None),
+    ],
+)
+def test_english_persons(text, old, new, expected):
+    patches = grammar_of("en").change_person(text, old, new)
+    assert (patches and patched(text, patches)) == expected
+
+
+@pytest.mark.parametrize(
     ("code", "text"),
     [("en", "It costs twelve yen."), ("de", "Es kostet zwölf Euro."), ("ja", "十二円です。"), ("fr", "12 euros.")],
 )

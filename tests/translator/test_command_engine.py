@@ -91,7 +91,17 @@ def test_apertium_keeps_words_in_their_own_lines(apertium):
 
 def test_apertium_gets_a_substitute_for_a_word_that_it_marks(apertium, corpus, run):
     store = corpus("Where is the hotel?", lang="en")
-    done = run("translate", "--engine", apertium, "--store", store, "--json", "Umm, where is the hotel?", "I am tired.")
+    done = run(
+        "translate",
+        "--engine",
+        apertium,
+        "--store",
+        store,
+        "--engine-first",
+        "--json",
+        "Umm, where is the hotel?",
+        "I am tired.",
+    )
     hard, easy = map(json.loads, done.stdout.splitlines())
     assert "*" in hard["original_translation"]
     assert (hard["hard"], hard["source"]) == (True, "Where is the hotel?")

@@ -167,11 +167,11 @@ def test_stored_pairs_reach_the_prompt_only_on_request_and_within_the_tags(web, 
         store,
         "--tag",
         "ours",
-        "青い傘を買いましたよ。",
+        "青い傘を買いました。",
     )
     assert run(*call).stdout == run(*call, "--examples", 1).stdout == "I bought an umbrella.\n"
     plain, primed = ([message["content"] for message in request.body["messages"][1:]] for request in server.requests)
-    assert plain == ["青い傘を買いましたよ。"]
+    assert plain == ["青い傘を買いました。"]
     assert primed == ["赤い傘を買いました。", "I bought a red umbrella.", *plain]
     assert "secret" not in json.dumps([request.body for request in server.requests])
 

@@ -185,6 +185,15 @@ class Grammar:
         """Or another content word that translations add and drop freely."""
         return form in self.classes.get("pronouns", ())
 
+    def person_of(self, word: Word) -> str | None:
+        """The English subject pronoun that says the same, for a pronoun that is the same in every case."""
+        return next(
+            (name[7:] for name, forms in self.classes.items() if name[:7] == "person-" and word.form in forms), None
+        )
+
+    def change_person(self, text: str, old: str, new: str) -> list[Patch] | None:
+        return None
+
     def words(self, text: str) -> list[Word]:
         """Content words are those that could be the translation of a noun, a verb or an adjective."""
         return []

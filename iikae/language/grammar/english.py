@@ -19,6 +19,7 @@ from iikae.language.grammar.base import (
     read_time,
     word_classes,
 )
+from iikae.language.grammar.english_persons import change_person
 
 _CARDINALS, _ORDINALS = ({row[0]: row[at] for row in LISTS.rows("numerals") if int(row[0]) <= 20} for at in (1, 2))
 _TIMES = {"1": "once", "2": "twice"}
@@ -40,6 +41,7 @@ _TAKES_AN = re.compile(r"(?i:(?!uni|us[eu]|ut[ei]|eu|one\b|once)[aeiou]|hour|hon
 
 _CLASSES = word_classes("english")
 _PREPOSITIONS = frozenset(_CLASSES["prepositions"])
+_BEFORE_BARE_NOUN = _PREPOSITIONS.union(_CLASSES["before-bare-noun"])
 _DETERMINERS = {word: word for word in _CLASSES["determiners"]}
 _DETERMINERS |= {word: like for like in ("a", "your", "many", "much") for word in _CLASSES[f"as-{like}"]}
 _PHRASE_END = re.compile(rf"$|[,.?!]| (?:{'|'.join(_CLASSES['after-noun'] + _CLASSES['prepositions'])})\b")
@@ -141,6 +143,9 @@ class EnglishGrammar(Grammar):
     def is_common_word(self, text: str) -> bool:
         return " " not in text and is_common_word(text.lower())
 
+    def change_person(self, text: str, old: str, new: str) -> list[Patch] | None:
+        return change_person(text, self.words(text), old, new)
+
     def words(self, text: str) -> list[Word]:
         words = self._analysed(text).words
         return [word._replace(content=False) if self.is_pronoun(word.form) else word for word in words]
@@ -159,8 +164,12 @@ class EnglishGrammar(Grammar):
         preposition = before[-1 - bool(determiner)]
         written, lemma = head.surface.lower().rpartition(" ")[2], head.form.rpartition("_")[2]
         is_plural = written != lemma
-        if (is_plural and written not in (_plural(lemma), f"{lemma}s", f"{lemma}es")) or (
-            before[-1] in _CLASSES["before-predicate"] and not (is_plural and before[-1] in ("are", "were"))
+        follows_verb = first and words[first - 1].content
+        opens = determiner or follows_verb or not before[-1].isalpha() or before[-1] in _BEFORE_BARE_NOUN
+        if not (opens or (is_plural and before[-1] in ("are", "were"))) or written not in (
+            lemma,
+            _plural(lemma),
+            f"{lemma}s",
         ):
             return None  # It may be a verb or an adjective.
         return _Place(preposition if preposition in _PREPOSITIONS else "", determiner, is_plural)

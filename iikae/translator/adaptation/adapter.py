@@ -10,9 +10,9 @@ from iikae.language.grammar import grammar_of, grammar_shown_by
 from iikae.language.grammar.base import Patch, Time, end_of, patched
 from iikae.language.placeholders import PLACEHOLDER
 from iikae.stores.base import Snapshot, Store
-from iikae.translator.adaptation.amounts import Amounts, only
 from iikae.translator.adaptation.evidence import Evidence, Pair
 from iikae.translator.adaptation.nouns import Swap, copied, copy_of, suits, translated
+from iikae.translator.adaptation.values import Values, only
 from iikae.translator.engine import Task
 
 
@@ -99,10 +99,10 @@ def _patches(stored: Sentence, example: Pair, new: Slot, old: Slot, language: La
     if old.kind == "placeholder":
         found = only(found for found in PLACEHOLDER.finditer(example.translation) if found[0] == old.text)
         return [Patch(*found.span(), new.text)] if found and stored.text.count(old.text) == 1 else None
-    amounts = Amounts(stored, example.translation, language, example.target)
+    values = Values(stored, example.translation, language, example.target)
     if old.kind == "time" and (Time.of(old.value) or Time.of(new.value)):
-        return amounts.clock(new, old)
-    return amounts.words(new, old)
+        return values.clock(new, old)
+    return values.words(new, old)
 
 
 def _may_swap(old: Slot, example: Pair) -> bool:

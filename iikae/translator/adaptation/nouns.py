@@ -9,8 +9,8 @@ from iikae.language import CONTENT_MARK, Language, Sentence, Slot, Word
 from iikae.language.codes import is_spaced
 from iikae.language.grammar import Grammar, grammar_of
 from iikae.language.grammar.base import Patch, end_of, opens_sentence
-from iikae.translator.adaptation.amounts import only
 from iikae.translator.adaptation.evidence import Evidence, Pair, Rendering, Terms, copies_of, places
+from iikae.translator.adaptation.values import only
 
 # Of a word's pairs, the share that must translate it in one way...
 _TO_BE_WRITTEN = 0.75

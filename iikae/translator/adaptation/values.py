@@ -1,4 +1,4 @@
-"""Carries over numbers, times of day and dates, by value and in the translation's own style."""
+"""Carries over what needs no evidence: numbers, times of day, dates and persons, in the translation's own style."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ _VALUE = re.compile(r"\d{1,15}(?:\.\d{1,6})?")
 _CENTS = re.compile(r"[.,]\d\d$")
 
 
-class Amounts:
+class Values:
     """Those of one stored pair."""
 
     def __init__(self, stored: Sentence, translation: str, language: Language, target: Grammar) -> None:
@@ -40,7 +40,7 @@ class Amounts:
         return self._target.retime(self._translation, clock, time)
 
     def words(self, new: Slot, old: Slot) -> list[Patch] | None:
-        """For slots that differ only in numbers and in the names of days and months, and not in a unit."""
+        """For slots that differ only in such words, and not in a unit."""
         ours, theirs = self._parts(new), self._parts(old)
         if not ours or len(ours) != len(theirs):
             return None
@@ -50,6 +50,8 @@ class Amounts:
                 continue
             if self._calendar_key(their):
                 found = self._calendar_word(our, their)
+            elif self._source.person_of(their):
+                found = self._person(our, their)
             else:
                 found = self._number(our, their, old.kind != "time")
             if found is None:
@@ -93,6 +95,12 @@ class Amounts:
             return None
         span = self._target.find_day(self._translation, theirs)
         return span and self._target.reword(self._translation, *span, self._target.calendar[ours])
+
+    def _person(self, new: Word, old: Word) -> list[Patch] | None:
+        ours, theirs = self._source.person_of(new), self._source.person_of(old)
+        if not ours or not theirs or [self._source.person_of(word) for word in self._stored.words].count(theirs) != 1:
+            return None
+        return self._target.change_person(self._translation, theirs, ours)
 
     def _calendar_key(self, word: Word) -> tuple[str, int] | None:
         return self._source.calendar_keys.get(word.form.lower())
