@@ -172,6 +172,8 @@ class EnglishGrammar(Grammar):
             f"{lemma}s",
         ):
             return None  # It may be a verb or an adjective.
+        if before[-1] == "to" and head.surface.islower() and not is_plural:
+            return None  # It may be an infinitive.
         return _Place(preposition if preposition in _PREPOSITIONS else "", determiner, is_plural)
 
     def is_usual(self, place: Hashable, seen: list[Hashable]) -> bool:
