@@ -86,7 +86,7 @@ class PlainQueries:
 
     def _search(self, queries):
         bodies = ({"query": query, "size": 10, "_source": ["text"], "track_total_hits": False} for query in queries)
-        return [self.connection.search(self.index, some) for some in batched(bodies, 500)]
+        return self.connection.search(self.index, bodies)
 
 
 def build(store, texts, lang):

@@ -177,3 +177,9 @@ def test_a_replace_survives_the_loss_of_an_answer(filled, name, relay, http, ste
     assert add(f"{relay.url}/{name}", ROOMS, replace=True) == 40
     assert Indexer(filled).info().entries == 40
     assert len(http.get(f"/{name}*/_alias").json()) == 1
+
+
+def test_a_large_batch_is_not_one_request_under_one_time_out(filled, name, relay):
+    with Retriever(f"{relay.url}/{name}", "paper") as retriever:
+        assert len(list(retriever.retrieve_many(f"{number}番の窓を開けてください" for number in range(250)))) == 250
+    assert max(request.body.count(b"\n") // 2 for request in relay.sent("_msearch")) == 100

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from iikae.errors import StoreError, StoreUnavailableError
+from iikae.parallel import batched
 from iikae.stores.server.address import authorization, timeout_seconds
 from iikae.stores.server.clients import JSON, NDJSON, Client, ElasticClient, NoReplyError, Reply, open_client
 from iikae.stores.server.faults import fault, incomplete
@@ -16,6 +17,7 @@ READ_PATIENCE_SECONDS = 1.5  # A query's caller would rather hear of a fault tha
 
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 3.0
 _REQUEST_BYTES = 4 << 20
+_SEARCHES_AT_ONCE = 100  # A large batch must not spend one time-out on all its searches.
 _SEARCH_HEADER = b'{"allow_partial_search_results":false}\n'
 _SEARCH_PARTS = ("status", "error", "timed_out", "_shards.total", "_shards.successful", "hits.total", "aggregations")
 _HIT_PARTS = ("hits.hits._source", "hits.hits._score", "hits.hits.sort")
@@ -67,7 +69,8 @@ class Connection:
 
         lines = (_SEARCH_HEADER + json_line(body) for body in bodies)
         path = f"/{index}/{_MSEARCH}" if index else f"/{_MSEARCH}"
-        return [answer for some in _chunks(lines) for answer in self._each(path, some, "responses", check, patience)]
+        requests = (some for searches in batched(lines, _SEARCHES_AT_ONCE) for some in _chunks(searches))
+        return [answer for some in requests for answer in self._each(path, some, "responses", check, patience)]
 
     def bulk(self, alias: str, actions: Iterable[bytes], patience: float | None = None) -> list[int]:
         """Each action's status. 409 is a document that is there already, or has changed. Never makes an index."""
