@@ -138,6 +138,12 @@ def test_each_piece_has_its_own_outcome_and_stored_sentences_can_be_read(page):
     expect(last.locator("dd")).to_have_text(["窓を開けません。", WINDOW])
 
 
+def test_the_pair_behind_a_filled_wording_is_listed(page):
+    look_up(page, "毛布をください。")
+    expect(page.locator(".outcome")).to_contain_text("your “毛布” for “地図”")
+    expect(page.locator(".stored .text").first).to_have_text("Could I have a map?")
+
+
 def test_a_hanging_engine_hides_nothing_that_the_corpus_knows(page, desk):
     look_up(page, WINDOW)
     expect(page.locator(".answer")).to_have_text(OPEN)

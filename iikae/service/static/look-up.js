@@ -15,6 +15,10 @@ const ROUTES = {
 };
 const opened = new Map();
 
+const isFromCorpus = ({ translation, route }) => translation !== null && ROUTES[route][0] === "good";
+const explained = (reason) =>
+  sentenceCase(reason.replaceAll("the candidate", "the stored sentence").replaceAll("the input", "your text"));
+
 export async function lookUp(view, show, signal) {
   if (!view.q) {
     return show(hint("iikae looks in the corpus for sentences that say the same as yours. Here you see what it "
@@ -46,6 +50,11 @@ async function* answers(view, signal) {
   const withMatches = async (answer) => {
     const texts = answer.pieces.map((piece) => piece.input.trim());
     const retrievals = await retrieved(texts, { top: view.top, text_diff: true, search });
+    // An answer that was adapted, or taken from a longer text, rests on a pair that only an open search lists.
+    const unlisted = retrievals.filter(({ substitute, matches }) => substitute !== null && !matches.length);
+    const more = { top: Math.min(view.top, 3), text_diff: true, search: "open" };
+    const similar = unlisted.length ? await retrieved(unlisted.map(({ input }) => input), more) : [];
+    similar.forEach(({ matches }, place) => (unlisted[place].matches = matches));
     const nearest = async (text) => (await retrieved([text], { top: 10, search: "open", preset: "safe" }))[0].matches;
     return { ...answer, retrievals, nearest };
   };
@@ -64,7 +73,8 @@ async function* answers(view, signal) {
 function column(answer, view, isTitled) {
   const { whole, pieces, retrievals, fault } = answer;
   const isOnePiece = pieces.length === 1;
-  const fromCorpus = pieces.filter((piece) => piece.translation !== null && ROUTES[piece.route][0] === "good");
+  const isAnswered = (piece, place) => view.to === null ? retrievals[place].substitute !== null : isFromCorpus(piece);
+  const share = `The corpus answers ${pieces.filter(isAnswered).length} of the ${pieces.length} parts of this text.`;
   const details = (piece, place) => matches(piece, retrievals[place], answer, view);
   return make("div.column", { "data-preset": view.preset },
     (isTitled || view.preset !== "safe") && make("h2", {}, PRESETS[view.preset]),
@@ -72,7 +82,7 @@ function column(answer, view, isTitled) {
     isOnePiece ? make("section.card.piece", {}, outcome(whole, retrievals[0], answer, view), details(whole, 0)) : [
       make("section.card.whole", {},
         whole.translation !== null && quoted("p.answer", view.to, whole.translation),
-        make("p.note", {}, `The corpus translates ${fromCorpus.length} of the ${pieces.length} parts of this text.`),
+        make(whole.translation === null ? "p" : "p.note", {}, share),
         whole.translation !== null && whole.hard && make("p.fault", {}, "A part of it needs checking; see below.")),
       pieces.map((piece, place) => make("section.card.piece", {},
         quoted("h2", view.from, piece.input.trim()),
@@ -91,9 +101,9 @@ function outcome(piece, retrieval, answer, view) {
     isTranslated && quoted("p.answer", view.to, piece.translation),
     make("p.route", {}, label, piece.identical && ", word for word"),
     wording && wording !== piece.input.trim()
-      && make("p.wording", {}, isReworded ? "The engine was given: " : "Said plainly: ", quoted("span", view.from, wording)),
+      && make("p.wording", {}, isReworded ? "The engine was given: " : "In the corpus's words: ", quoted("span", view.from, wording)),
     swaps && piece.route !== "stored" && make("p.note", {}, `A stored wording fits with your ${swaps}.`),
-    isTranslated && piece.hard && make("p.fault", {}, `Check this translation. ${sentenceCase(piece.reason)}`),
+    isTranslated && piece.hard && make("p.fault", {}, `Check this translation. ${explained(piece.reason.replace(/^hard: /, ""))}`),
     !isTranslated && answer.isWaiting && make("p.note.waiting", {}, "Waiting for the machine translation…"),
     !isTranslated && (piece.failed || retrieval.kind === "invalid") && make("p.fault", {}, sentenceCase(piece.reason)));
 }
@@ -114,14 +124,13 @@ function matches(piece, retrieval, answer, view) {
     addPair(view, text, isOther ? { text: start.text, translation: translationOf(start) } : null);
   };
   const canAdd = view.info.write && retrieval.kind !== "invalid";
-  const isAnswered = piece.translation !== null && ROUTES[piece.route][0] === "good";
   const listed = retrieval.matches;
   // With several pieces, their outcomes must stay in sight of each other.
   const list = folded(`${view.preset} ${text}`, answer.pieces.length === 1 || Boolean(view.similar),
     counted(listed.length, "stored sentence"),
     make("ol", {}, listed.map((found) => match(found, view))));
   return make("div.behind", {},
-    canAdd && button("Add a pair", add, isAnswered ? "quiet" : "main"),
+    canAdd && button("Add a pair", add, isFromCorpus(piece) ? "quiet" : "main"),
     listed.length ? list : make("p.note", {}, "No stored sentence to list"));
 }
 
@@ -145,7 +154,7 @@ function match(found, view) {
   const verdict = identical ? "The same text" : !accepted ? "Differs" : isSafe ? "Says the same" : "Close enough";
   return make("li.match", {},
     make("p", {}, quoted("span", view.from, text), badge(accepted ? "good" : "bad", verdict)),
-    !accepted && make("p.note.why", {}, sentenceCase(reason)),
+    !accepted && make("p.note.why", {}, explained(reason)),
     make("ul", {}, entries.map((entry) => entryRows(entry, { text, language: view.from }, view, options))),
     hasRivals && make("p.note", {}, `${preference.text === null ? "None is preferred" : "Why"}: ${preference.why}`),
     !identical && differences(text_diff, score, view.from));
