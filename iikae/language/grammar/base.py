@@ -216,6 +216,14 @@ class Grammar:
         """Whether the words before this place say whose the noun is, in a way that only some nouns imply."""
         return False
 
+    def mentions_in_passing(self, text: str, start: int) -> bool:
+        """Whether the name at this place is one that no word of any translation would agree with."""
+        return False
+
+    def shows_gender(self, text: str, start: int, end: int) -> bool:
+        """Whether another word may show the gender of the person who is named at this place."""
+        return "no-gender" not in self._traits and any(map(str.isalpha, text[:start] + text[end:]))
+
     def takes_any_name(self, text: str, start: int) -> bool:
         """Whether nothing before this place agrees with the name in it."""
         before = text[:start].split()

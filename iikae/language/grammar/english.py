@@ -46,6 +46,9 @@ _DETERMINERS = {word: word for word in _CLASSES["determiners"]}
 _DETERMINERS |= {word: like for like in ("a", "your", "many", "much") for word in _CLASSES[f"as-{like}"]}
 _PHRASE_END = re.compile(rf"$|[,.?!]| (?:{'|'.join(_CLASSES['after-noun'] + _CLASSES['prepositions'])})\b")
 _TRANSLATED = re.compile(rf"\b(?:{'|'.join(_CLASSES['translated'])})\b|^\w+(?:ian|ican|ean|ese|ish)$")
+_GENDERED = frozenset(_CLASSES["gendered"] + _CLASSES["forms-he"] + _CLASSES["forms-she"] + _CLASSES["titles"])
+# After a preposition, as in "in Tulsa, Oklahoma", or as the name of something.
+_IN_PASSING = re.compile(r"\b(?:(?:in|at|from|to|for|near|on) (?:[A-Z][\w ]*, )?|name is |name's |called |named )$")
 _REFERS_BACK = re.compile(r"\b(?:s?he|him|his|hers?|its?|who|which|one)(?:self)?\b")
 # A counted noun that ends its phrase, after a word that does not show number, and that is the subject of no verb.
 _COUNTED = re.compile(rf" (?:more )?(?P<noun>[a-z]+)(?! of\b)(?={_PHRASE_END.pattern})")
@@ -183,6 +186,12 @@ class EnglishGrammar(Grammar):
 
     def implies_owner(self, text: str, start: int) -> bool:
         return bool(_OWNED.search(text, 0, start))
+
+    def mentions_in_passing(self, text: str, start: int) -> bool:
+        return bool(_IN_PASSING.search(text, 0, start))
+
+    def shows_gender(self, text: str, start: int, end: int) -> bool:
+        return not _GENDERED.isdisjoint(re.findall(r"\w+", f"{text[:start]} {text[end:]}".lower()))
 
     def takes_any_name(self, text: str, start: int) -> bool:
         return not re.search(r"\bthe $", text[:start], re.IGNORECASE)

@@ -45,6 +45,12 @@ _ARTICLE = re.compile(
 )
 _PREPOSITIONS = frozenset(_CLASSES["prepositions"])
 _FUNCTION_WORDS = _PREPOSITIONS.union(_CLASSES["pronouns"], _CLASSES["auxiliaries"], _CLASSES["particles"])
+_GENDERED = re.compile(
+    r"\b(?:(?i:er|ihn|ihm|seine?[mnrs]?|liebe[mnr]?|geehrte[mnr]?|herrn?|frau)|sie|ihre?[mnrs]?)\b"
+    r"|\w [A-ZÄÖÜ]\w+,? _|_, (?:\w+ )?(?:d|[mds]?ein|unser|Ihr)"  # A noun or a clause that describes the person.
+)
+_EQUATES = re.compile(r"\b(?:(?i:ist|war|bin|bist|sind|wird|wurde|wäre|bleibt)|sein|werden|als|zu[mr])\b")
+_NOUN = re.compile(r"[\w,] (?!Sie|Ihnen)[A-ZÄÖÜ]|^\w+in\b")
 _REFERS_BACK = re.compile(r"\b(?:er|ihn|ihm|sie|es|seine?[mnrs]?|ihre?[mnrs]?)\b|, (?:\w+ )?d(?:e[mnr]|ie|as)\b")
 
 
@@ -120,6 +126,10 @@ class GermanGrammar(Grammar):
         if not before or not before[-1].isalnum() or before[-1] in _FUNCTION_WORDS - _PREPOSITIONS:
             return ()
         return tuple(before if before[0] in _PREPOSITIONS or _ARTICLE.fullmatch(before[0]) else before[-1:])
+
+    def shows_gender(self, text: str, start: int, end: int) -> bool:
+        rest = f"{text[:start]}_{text[end:]}"
+        return bool(_GENDERED.search(rest) or (_EQUATES.search(rest) and _NOUN.search(rest)))
 
     def takes_any_name(self, text: str, start: int) -> bool:
         # An article may stand before an adjective, or before the noun that the name is a part of.

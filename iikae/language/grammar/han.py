@@ -20,6 +20,7 @@ _CLOCK = re.compile(
     rf"(?P<half>午前|午後)?(?P<hour>{_NUMERAL})(?:時(?!間)(?:(?P<minute>{_NUMERAL})分|(?P<thirty>半))?|[:：](?P<digits>\d\d))"
 )
 _HALVES = {"午前": "am", "午後": "pm", None: ""}
+_GENDERED = re.compile("彼|君|くん|ちゃん|嬢|夫人|[他她]|先生|女士|小姐")
 _PRONOUNS = re.compile("(?:私|僕|俺|貴方|君|彼|彼女|我々)(?:達|等|たち|ら)?|[此其彼][のれ]|あの|下さる")
 # The verb for "to be" depends on whether the noun is alive, and a counter on its shape.
 _AGREES = re.compile(rf"[がはもに](?:い|あり?|あっ)[るまなた]|{_NUMERAL}{_COUNTER.pattern}")
@@ -39,6 +40,9 @@ class HanGrammar(Grammar):
             return None
         written = self._written(value, text[old.start : old.end])
         return [Patch(old.start, old.end, written)] if written else None
+
+    def shows_gender(self, text: str, start: int, end: int) -> bool:
+        return bool(_GENDERED.search(text))
 
     def _written(self, value: str, model: str) -> str | None:
         if model[-1] in "万萬" and value.endswith("0000") and value.isdecimal() and len(value) < 9:

@@ -33,6 +33,7 @@ class Swap(NamedTuple):
     old_text: str
     is_name: bool
     opens: bool  # The new one opens its sentence.
+    in_passing: bool
     needs_the: bool
     shares_words: bool  # Both phrases begin alike, as with 私の.
 
@@ -62,8 +63,20 @@ class Swap(NamedTuple):
             return None
         if is_name and any(word.content and word.start == old.end for word in stored.words):
             return None  # Part of a longer name.
+        in_passing = source.mentions_in_passing(stored.text, old.start)
         texts = new.text[ours[0].start :], stored.text[theirs[0].start : old.end]
-        return cls(example, source, new_terms, old_terms, *texts, is_name, not new.start, bool(definite), bool(shared))
+        return cls(
+            example,
+            source,
+            new_terms,
+            old_terms,
+            *texts,
+            is_name,
+            not new.start,
+            in_passing,
+            bool(definite),
+            bool(shared),
+        )
 
     @property
     def others(self) -> list[str]:
@@ -79,6 +92,11 @@ class Swap(NamedTuple):
     def company(self) -> list[Terms]:
         """Each of those, alone and with the new noun."""
         return [terms for term in self.others for terms in ((term,), (*self.new, term))]
+
+    def may_change_gender(self, start: int, end: int) -> bool:
+        """For a name at this place in the translation: "Lieber John" must not become "Lieber Mary"."""
+        shows = self.is_name and self.example.target.shows_gender(self.example.translation, start, end)
+        return shows and not self.in_passing
 
     def new_rendering(self, evidence: Evidence) -> Rendering | None:
         rendering = self._of_noun(self.new, self.new_text, _TO_BE_WRITTEN, evidence)
@@ -101,7 +119,7 @@ def copied(swap: Swap, evidence: Evidence) -> list[Patch] | None:
     """For a name that the stored pair copies, if the new one is copied too."""
     translation, target, name = swap.example.translation, swap.example.target, swap.new_text
     span = copy_of(swap.old_text, translation)
-    if not swap.is_name or span is None:
+    if not swap.is_name or span is None or swap.may_change_gender(*span):
         return None
     pairs = evidence.with_phrase(swap.new, name)
     copies = [(pair.translation, found) for pair in pairs if (found := copy_of(name, pair.translation))]
@@ -127,6 +145,8 @@ def translated(swap: Swap, new: Rendering, evidence: Evidence) -> tuple[list[Pat
     words, end = example.words, first + len(old.forms)
     place = target.place(example.translation, words, first, end)
     if place is None or target.refers_back(example.translation, end_of(words[end - 1])):
+        return None
+    if swap.may_change_gender(words[first].start, end_of(words[end - 1])):
         return None
     if swap.needs_the and _word_before(example.translation, words[first].start) != ["the"]:
         return None

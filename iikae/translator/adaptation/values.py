@@ -26,6 +26,8 @@ class Values:
         time, before = Time.of(new.value), Time.of(old.value)
         if time is None or before is None:
             return None
+        if not time.settled and self._source.day_parts and self._source.day_parts.search(new.text):
+            return None  # 午前十二時 may be noon or midnight, but a bare twelve would say less.
         alike = [slot for slot in self._stored.slots if (other := Time.of(slot.value)) and other.may_be(before)]
         clock = only(clock for clock in self._target.clocks(self._translation) if clock.time.may_be(before))
         if clock is None or len(alike) != 1:
