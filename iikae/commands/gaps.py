@@ -50,8 +50,10 @@ def gaps(
         for gap in found:
             print_json(gap.to_json())
     elif not output:
-        headers = ("count", "wording", "nearest stored", "its translation")
-        print_table(headers, [(count, text, near, pair or "") for text, count, near, pair in rows])
+        print_table(
+            ("count", "wording", "nearest stored", "its translation"),
+            [(count, text, near, pair or "") for text, count, near, pair in rows],
+        )
 
 
 def _logged(store: Store, task: translator.Task) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Joins sentences and clauses that were written apart into running text."""
+"""What binds sentences and clauses into running text: marks, capitals and pronouns."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ from iikae.language.wordlists import WordLists
 
 COMMAS = (",", "、", "，")
 
-_FIRST_WORD = re.compile(r"\w*")
+_WORD = re.compile(r"\w+")
 _PLAIN_WORD = re.compile(r"[^\W\d]+[.,!?]?(?:\s|$)")  # Not an address, or a name in code.
 _WIDE_COMMAS = {"ja": "、", "zh": "，"}
 
@@ -23,7 +23,7 @@ def closing_marks(text: str) -> str:
 
 
 def first_word(text: str) -> str:
-    found = _FIRST_WORD.match(text)
+    found = _WORD.match(text)
     return found[0] if found else ""
 
 
@@ -53,12 +53,20 @@ def continued(first: str, second: str, code: str) -> str | None:
     if language in _WIDE_COMMAS:
         return first.removesuffix(marks) + _WIDE_COMMAS[language] + second
     for start in (second[0], second[0].lower()):
-        if start + first_word(second)[1:] in _continuations().get(language, ()):
+        if start + first_word(second)[1:] in _listed("continuations").get(language, ()):
             return f"{first.removesuffix(marks)}, {start}{second[1:]}"
     return None
 
 
+def refers_back(text: str, code: str) -> bool:
+    """Whether it has a pronoun of the third person."""
+    pronouns = _listed("pronouns").get(primary(code), frozenset())
+    if is_spaced(code):
+        return not pronouns.isdisjoint(_WORD.findall(text[:1].lower() + text[1:]))
+    return any(pronoun in text for pronoun in pronouns)
+
+
 @cache
-def _continuations() -> dict[str, frozenset[str]]:
-    rows = WordLists(Path(__file__).with_name("data")).rows("continuations")
+def _listed(name: str) -> dict[str, frozenset[str]]:
+    rows = WordLists(Path(__file__).with_name("data")).rows(name)
     return {language: frozenset(words) for language, *words in rows}

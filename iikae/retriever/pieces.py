@@ -77,7 +77,7 @@ class Pieces:
         text = original = sentence.text
         spans = sentence_spans(text, self.language)
         # A recogniser gives no marks to cut at, so they are put in first.
-        if len(spans) == 1 and (text[-1:].isalnum() or text.islower()) and self.tidied(original) != original:
+        if len(spans) == 1 and (text[-1:].isalnum() or text.islower()) and not self.tidied(text).startswith(text):
             text = self.tidied(original)
             spans = sentence_spans(text, self.language)
         if len(spans) > 1:

@@ -63,7 +63,8 @@ def _paired(ours: Sequence[Slot], theirs: Sequence[Slot]) -> list[Change] | None
 
 
 def _spliced(stored: str, changes: Sequence[Change]) -> str:
-    stretches, done = [], 0
+    stretches: list[str] = []
+    done = 0
     for our, their in changes:
         words = our.text
         if our.kind != "name" and their.start == 0 and stored[0].isupper():

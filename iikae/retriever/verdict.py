@@ -25,11 +25,11 @@ def judge(sentence: Sentence, candidate: Candidate, language: Language, settings
 def judge_each(
     sentence: Sentence, candidates: Iterable[Candidate], language: Language, settings: Settings
 ) -> Iterator[Verdict]:
-    wanted, own_placeholders = content_terms(sentence.terms), placeholders(sentence.text)
+    wanted, own_placeholders = {term: term[:-1] for term in content_terms(sentence.terms)}, placeholders(sentence.text)
     by_meaning: dict[str, tuple[str, str]] = {}  # Sentences that differ only in spelling have one meaning.
     for text, terms, meaning in candidates:
         offered = set(terms.split())
-        missing = [term[:-1] for term in wanted if term not in offered]
+        missing = [form for term, form in wanted.items() if term not in offered]
         if not sentence.terms:
             kind, reason = NO_MATCH, NO_WORDS
         elif not offered:

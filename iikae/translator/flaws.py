@@ -43,7 +43,7 @@ _SCRIPTS = {
 def misfits(source: str, translation: str, task: Task) -> list[str]:
     """Why this cannot be a translation of that sentence, whoever made it."""
     found = []
-    ours, theirs = _length(source), _length(translation)
+    ours, theirs = length_of(source), length_of(translation)
     if theirs > ours * _MOST_GROWTH + _SLACK:
         found.append("far too long")
     elif ours > theirs * _MOST_GROWTH + _SLACK:
@@ -63,12 +63,14 @@ def flaws(source: str, translation: str, task: Task) -> list[str]:
         found.append("text is left untranslated")
     if _loops(ours, theirs, translation):
         found.append("it loops")
-    if _length(translation) < _length(source) * _SHORTER_BY_A_SENTENCE and _loses_sentence(source, translation, task):
+    if length_of(translation) < length_of(source) * _SHORTER_BY_A_SENTENCE and _loses_sentence(
+        source, translation, task
+    ):
         found.append("a sentence is lost")
     return found
 
 
-def _length(text: str) -> float:
+def length_of(text: str) -> float:
     """Roughly in Latin letters: a character of Chinese, Japanese or Korean says as much as two or three."""
     return len(text) if text.isascii() else len(text) + 2 * len(_HAN.findall(text)) + len(_SYLLABLE.findall(text))
 

@@ -128,11 +128,11 @@ class Memory:
                         substitute=offers[text].text,
                         slots=offers[text].slots,
                     )
-            waiting = {
-                sentence: rest
-                for sentence, rest in waiting.items()
-                if sentence.text in offers and sentence.text not in found.translated
+            # Where the wording's texts have no translations at all, as in a corpus of one language, its like have none.
+            again = {
+                text for text in offers if text not in found.translated and pairs.any_translated(offers[text].places)
             }
+            waiting = {sentence: rest for sentence, rest in waiting.items() if sentence.text in again}
 
 
 def _whole_twins(finder: Finder, sentences: Sequence[Sentence]) -> dict[str, list[Twin]]:

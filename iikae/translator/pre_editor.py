@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from time import perf_counter
 from typing import Self
@@ -50,9 +51,13 @@ class PreEditor:
         if engine is None and (store is None or not pre_edit):
             raise UsageError("give an engine, or a store to translate from")
         self.engine = None if engine is None else open_engine(engine)
+        self.batch_size = self.engine.batch_size if self.engine else _BATCH_SIZE
         self.hardness, self.settings = hardness or Hardness(), Settings.of(preset)
         self.store = None if store is None else open_store(store)
-        self._opened = [made for made, given in ((self.engine, engine), (self.store, store)) if made is not given]
+        self._opened = ExitStack()
+        for made, given in ((self.engine, engine), (self.store, store)):
+            if made is not None and made is not given:
+                self._opened.callback(made.close)
         self._engine_first = self.engine is not None and (engine_first or self.settings.filter != "meaning")
         tags, stored_targets = checked_tags(tags), []
         if self.store is not None and (pre_edit or not (lang and to)):
@@ -61,8 +66,9 @@ class PreEditor:
         self.task = task_for(self.engine, lang, to, tags, stored_targets)
         self.retriever = Retriever(self.store, self.settings, tags, lang) if self.store and pre_edit else None
         self._memory = self.retriever and Memory(self.retriever, self.task)
-        self._log = (self.store and open_hit_log(self.store)) if log_hits is True else log_hits or None
-        self._opened += [self._log] if log_hits is True else []
+        self._log = None if isinstance(log_hits, bool) else log_hits
+        if log_hits is True and self.store:
+            self._log = self._opened.enter_context(closing(open_hit_log(self.store)))
 
     def translate(self, text: str, context: str = "") -> Translated:
         """Raises EngineError if the engine is down and the store cannot answer."""
@@ -93,9 +99,7 @@ class PreEditor:
 
     def close(self) -> None:
         """Close the engine and the store, unless they were passed in already open."""
-        for opened in reversed(self._opened):
-            if opened is not None:
-                opened.close()
+        self._opened.close()
 
     def __enter__(self) -> Self:
         return self
@@ -106,10 +110,10 @@ class PreEditor:
     def _asker(self, texts: Iterable[str]) -> Asker | None:
         if isinstance(texts, str):
             raise UsageError("pass a list of texts, not one string")
-        return self.engine and Asker(self.engine, self.task, self.hardness)
+        return Asker(self.engine, self.task, self.hardness) if self.engine else None
 
     def _stream(self, texts: Iterable[str], context: str, asker: Asker | None) -> Iterator[Translated]:
-        for batch in batched(texts, self.engine.batch_size if self.engine else _BATCH_SIZE):
+        for batch in batched(texts, self.batch_size):
             results = self._batch(batch, [context] * len(batch), asker)
             if asker and asker.outage and not self._memory:
                 break

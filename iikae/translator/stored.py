@@ -1,17 +1,17 @@
 """The translation that a store holds for a wording, whether as a whole entry or as one sentence of an entry."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from iikae.entries import Entry, Translation
-from iikae.language import Language, load_language
 from iikae.language.codes import covers
-from iikae.language.wordings import Span, sentence_spans
 from iikae.preference import prefer
 from iikae.retriever.recall import Finder
 from iikae.stores.base import Located, Stored
+from iikae.translator.alignment import Aligned, aligned
 from iikae.translator.engine import Task
 from iikae.translator.flaws import misfits
 
@@ -50,6 +50,9 @@ class Pairs:
         if new := list({place.text for place in places}.difference(self._entries)):
             self._entries |= self._finder.snapshot.entries_of(new, self._finder.tags, self._context)
 
+    def any_translated(self, places: Iterable[Located]) -> bool:
+        return any(entry.translations for place in places for _, entry in self._entries.get(place.text, ()))
+
     def choose(self, text: str, twins: Sequence[Twin]) -> Choice | None:
         """From loaded twins, which come best first. None if none has a plausible translation."""
         if self._context and (choice := self._in_context(text, twins)):
@@ -83,40 +86,30 @@ class Pairs:
         return Choice(text if identical else holders[0][0].text, translation, why, others, identical)
 
     def _pairs(self, twins: Iterable[Twin]) -> list[tuple[Entry, bool]]:
-        """Each twin as an entry of its own, with only its plausible translations, and whether it is stored whole."""
-        pairs = []
-        for twin in twins:
-            for _, entry in self._entries.get(twin.place.text, ()):
-                if translations := tuple(self._translations(twin, entry)):
-                    pairs.append((entry._replace(text=twin.text, translations=translations), twin.is_whole))
-        return pairs
+        """Each twin as an entry of its own with one plausible translation, and whether it is stored whole."""
+        found = [
+            (twin, entry, code, self._translation(twin, entry, text))
+            for twin in twins
+            for _, entry in self._entries.get(twin.place.text, ())
+            for text, code in entry.translations
+            if code == self._task.target or (code and self._task.target and covers(code, self._task.target))
+        ]
+        # A sentence that leans on those before it serves only if it was translated alike after others too.
+        settings = Counter(text for text, _ in {(own.translation, twin.place.text) for twin, _, _, own in found})
+        return [
+            (entry._replace(text=twin.text, translations=(Translation(text, code),)), twin.is_whole)
+            for twin, entry, code, (text, leans) in found
+            if _is_plausible(twin.text, text, self._task) and not (leans and settings[text] < 2)
+        ]
 
-    def _translations(self, twin: Twin, entry: Entry) -> Iterator[Translation]:
-        task = self._task
-        for text, code in entry.translations:
-            if code == task.target or (code and task.target and covers(code, task.target)):
-                if not twin.is_whole:
-                    text = _aligned(entry.text, text, self._finder.language, task).get(twin.place[1:], "")
-                if _is_plausible(twin.text, text, task):
-                    yield Translation(text, code)
+    def _translation(self, twin: Twin, entry: Entry, whole: str) -> Aligned:
+        if twin.is_whole:
+            return Aligned(whole, leans=False)
+        pairs = aligned(entry.text, whole, self._finder.language, self._task)
+        return pairs.get((twin.place.start, twin.place.end), Aligned("", leans=False))
 
 
 @lru_cache(maxsize=16384)
 def _is_plausible(source: str, translation: str, task: Task) -> bool:
     """Real corpora hold misaligned pairs."""
     return bool(translation.strip()) and not misfits(source, translation, task)
-
-
-@lru_cache(maxsize=8192)
-def _aligned(source: str, translation: str, language: Language, task: Task) -> dict[Span, str]:
-    """Each sentence's translation, if the two sides have as many sentences and each pair of them fits."""
-    spans = sentence_spans(source, language)
-    theirs = [translation[start:end] for start, end in sentence_spans(translation, load_language(task.target or "und"))]
-    if len(spans) != len(theirs):
-        return {}
-    for (start, end), their in zip(spans, theirs, strict=True):
-        our = source[start:end]
-        asks_alone = our.endswith(("?", "？")) and their.endswith((".", "!"))
-        if asks_alone or misfits(our, their, task):
-            return {}
-    return dict(zip(spans, theirs, strict=True))

@@ -22,7 +22,7 @@ class TranslatableFilter:
 
     def __init__(self, translator: PreEditor, journal_folder: Path | None = None) -> None:
         self._translator = translator
-        settings = (translator.engine.fingerprint(), translator.task, translator.hardness)
+        settings = (translator.engine and translator.engine.fingerprint(), translator.task, translator.hardness)
         self.journal = (journal_folder or _cache_folder()) / f"translatable-{text_id(repr(settings))}.txt"
         self._verdicts: dict[str, str] = {}
         self.kept = self.hard = self.failed = 0
@@ -34,7 +34,7 @@ class TranslatableFilter:
     def __call__(
         self, items: Iterable[Entry | Skipped], progress: Callable[[int], object] | None = None
     ) -> Iterator[Entry | Skipped]:
-        for batch in batched(items, self._translator.engine.batch_size):
+        for batch in batched(items, self._translator.batch_size):
             reasons = self._judge([item.text for item in batch if isinstance(item, Entry)])
             for item in batch:
                 yield item if isinstance(item, Skipped) else self._sorted(item, reasons)

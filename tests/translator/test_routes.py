@@ -130,6 +130,20 @@ def test_sentences_serve_alone_only_where_both_sides_have_as_many(corpus):
     assert (result.translation, result.substitute) == (None, "We are closing.")
 
 
+@pytest.mark.parametrize(
+    ("lang", "to", "pair", "piece"),
+    [
+        ("ja", "en", ("雪です。手袋をください。", "Give me some gloves. It snows."), "雪です。"),
+        ("ja", "en", ("食べないんですか。はい。", "Won't you eat? No."), "はい。"),
+        ("ja", "en", ("姉が来ました。忙しいです。", "My sister came. She is busy."), "忙しいです。"),
+        ("en", "de", ("We rented a flat. It is small.", "Wir mieteten eine Wohnung. Sie ist klein."), "It is small."),
+    ],
+)
+def test_a_sentence_that_was_moved_or_leans_on_its_neighbour_does_not_serve_alone(corpus, lang, to, pair, piece):
+    editor = PreEditor(None, corpus(pair, lang=lang, to=to))
+    assert [each.translation for each in editor.translate_batch([pair[0], piece])] == [pair[1], None]
+
+
 def test_the_very_same_text_and_then_the_context_decide(store):
     with Indexer(store, "en") as indexer:
         indexer.add([Entry("Open", (Translation("Öffnen", "de"),), context="menu")])
