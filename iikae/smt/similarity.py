@@ -9,10 +9,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from iikae.compiling import compiled
-from iikae.retriever.similarity import cosine, dice, meteor, ratio
+from iikae.retriever.similarity import cosine, dice
 from iikae.smt.arrays import Array, Ragged, find, inlined, offsets, run_starts, span_keys
 from iikae.smt.features import POOLINGS, Feature
 from iikae.smt.options import Candidates, Spans
+from iikae.stores.scores import meteor, ratio
 
 MAX_SENTENCES = 500  # A commoner pair keeps an even sample of its sentences.
 FLOOR = 1e-4  # Of a probability, before its log is taken.

@@ -22,7 +22,8 @@ class Asker:
 
     def translate(self, requests: Sequence[tuple[str, str, Route, str]]) -> list[Translated]:
         """Each request is a piece, the wording to send for it, that wording's route, and the whole input."""
-        keys = [(source, whole if self._engine.uses_context else "") for _, source, _, whole in requests]
+        uses_context = self._engine.uses_context
+        keys = [(source, whole if uses_context and text != whole else source) for text, source, _, whole in requests]
         for batch in batched([key for key in dict.fromkeys(keys) if key not in self._outputs], self._engine.batch_size):
             self._outputs.update(zip(batch, self._ask(batch), strict=True))
         return [
