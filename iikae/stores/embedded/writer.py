@@ -118,7 +118,7 @@ class Writer:
         first = db.execute("SELECT coalesce(max(row), 0) + 1 FROM entries").fetchone()[0]
         new, present = [(row, self._kind_of(record.entry), record) for row, record in enumerate(batch, first)], []
         rows = [(row, kind, bytes.fromhex(record.id), *schema.row_of(record.entry)) for row, kind, record in new]
-        self._last_rank = max([self._last_rank, *[row[-1] for row in rows]])
+        self._last_rank = max([self._last_rank, *[record.entry.top_rank for record in batch]])
         if rows and db.executemany(schema.INSERT_ENTRY, rows).rowcount < len(new):
             inserted = {row for (row,) in db.execute("SELECT row FROM entries WHERE row >= ?", (first,))}
             present = [record for row, _, record in new if row not in inserted]
@@ -172,7 +172,8 @@ class Writer:
         waiting = self._wordings.setdefault(side, [])
         for (_, text, key, terms, meaning, wordings, _), _, _ in uses:
             if text not in rows:
-                place, own = places[text], []
+                place = places[text]
+                own: list[int] = []
                 for wording, start, end in wordings:
                     own_place = end - start << PLACE_BITS | place & _PLACE_MASK
                     own += wording, own_place
@@ -208,7 +209,7 @@ class Writer:
     def _selected(self, selection: Selection) -> list[int]:
         ids, texts, tags = selection
         tagged, values = schema.tag_condition(tags)
-        queries = [] if ids or texts else [("entries WHERE kind", {})]
+        queries: list[tuple[str, dict[str, object]]] = [] if ids or texts else [("entries WHERE kind", {})]
         queries += [("entries WHERE id = :id", {"id": schema.id_bytes(id)}) for id in ids]
         queries += [
             (
