@@ -18,7 +18,7 @@ from iikae.language.rules import Example
 from iikae.language.sentence import CONTENT_MARK, Difference, Lexicon, Meaning, Sentence, Slot, Word
 
 _VERSION = 2  # Raise it when a change to the code analyses some text differently.
-_REMEMBERED_SENTENCES = 1 << 13
+_REMEMBERED_SENTENCES = 1 << 11
 
 
 class EnglishSentence(Sentence):

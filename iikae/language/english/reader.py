@@ -24,7 +24,7 @@ _MARKS = {"?": "<question>", ".": "<statement>", "!": "<exclamation>"}
 _PLAIN_MARKS = {"<unmarked>": "<statement>", "<exclamation>": "<statement>"}
 _MENTIONS = words_of("MENTIONS") | {"spelled", "pronounced"}
 _PLAIN_WORDS = re.compile(r"(?:[A-Za-z][a-z]*+(?:'[a-z]++)?,? )*+[A-Za-z][a-z]*+(?:'[a-z]++)?[.?!,]? *")  # No literals.
-_REMEMBERED_CLAUSES = 1 << 14
+_REMEMBERED_CLAUSES = 1 << 11
 
 
 def _clock(symbol: str) -> str:

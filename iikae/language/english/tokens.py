@@ -1,6 +1,7 @@
 """Text to a line of words and marks, and text to sentences."""
 
 import re
+import sys
 
 from iikae.language.english.vocabulary import CACHE_SIZE, LISTS, normal_form
 from iikae.language.line import Line, Span
@@ -106,7 +107,7 @@ def _read_chunk(chunk: str, opens: bool, shouted: bool, exact: bool) -> tuple[li
         for forms, written in _read_piece(piece[0], piece.lastgroup, opens, shouted):
             if exact and len(forms) == 1:
                 forms = [_exact(forms[0], written, chunk, start, opens)]
-            symbols += forms
+            symbols += map(sys.intern, forms)  # Every later look-up then compares by identity.
             spans += [(start, start + len(written))] * len(forms)
             start += len(written)
         opens = opens and not piece.lastgroup
