@@ -15,23 +15,20 @@ _ROUNDS = 5
 
 
 def measure(store, texts, inputs, lang):
-    """CPU seconds for each input. A new engine knows no word yet, so its time includes the learning."""
-    peer, spec = Bm25Peer(texts, lang), f"ebmt:{store}"
-
-    def with_new_engine(corpus=None):
-        with PreEditor(spec, corpus) as editor:
-            return list(editor.translate_many(inputs))
-
-    with PreEditor(spec) as running:
-        jobs = {
-            "bm25s, retrieval only": lambda: peer.search(inputs),
-            "ebmt, new engine": with_new_engine,
-            "ebmt, words already learned": lambda: list(running.translate_many(inputs)),
-            "ebmt, new engine, with pre-editing": lambda: with_new_engine(store),
-        }
-        rounds = [{name: best_seconds(job, 1, time.process_time) for name, job in jobs.items()} for _ in range(_ROUNDS)]
-    translated = sum(result.translation is not None for result in with_new_engine())
-    return {name: min(times[name] for times in rounds) / len(inputs) for name in jobs}, translated
+    """CPU seconds for each input, and how many got a translation. No round sees an input that another has seen."""
+    peer, seconds, translated = Bm25Peer(texts, lang), dict.fromkeys(("bm25s, retrieval only", "ebmt"), 0.0), 0
+    warm_up, *rounds = (inputs[at::_ROUNDS] for at in range(_ROUNDS))
+    with PreEditor(f"ebmt:{store}") as editor:
+        peer.search(warm_up)
+        translated += sum(result.translation is not None for result in editor.translate_batch(warm_up))
+        for batch in rounds:
+            began = time.process_time()
+            peer.search(batch)
+            between = time.process_time()
+            translated += sum(result.translation is not None for result in editor.translate_batch(batch))
+            seconds["ebmt"] += time.process_time() - between
+            seconds["bm25s, retrieval only"] += between - began
+    return {name: total / sum(map(len, rounds)) for name, total in seconds.items()}, translated
 
 
 def main():

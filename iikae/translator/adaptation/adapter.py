@@ -11,7 +11,8 @@ from iikae.language.grammar.base import Patch, Time, end_of, patched
 from iikae.language.placeholders import PLACEHOLDER
 from iikae.stores.base import Snapshot, Store
 from iikae.translator.adaptation.evidence import Evidence, Pair
-from iikae.translator.adaptation.nouns import Swap, copied, copy_of, suits, translated
+from iikae.translator.adaptation.nouns import copied, copy_of, new_rendering, suits, translated
+from iikae.translator.adaptation.swaps import Swap, swap_of
 from iikae.translator.adaptation.values import Values, only
 from iikae.translator.engine import Task
 
@@ -79,7 +80,7 @@ class Adapter:
             for new, old in (_widened(*change, stored) for change in request.changes):
                 if patches := _patches(stored, example, new, old, language):
                     draft.patches += patches
-                elif _may_swap(old, example) and (swap := Swap.of(example, stored, new, old, language)):
+                elif _may_swap(old, example) and (swap := swap_of(example, stored, new, old, language)):
                     draft.swaps.append(swap)
                 else:
                     return None
@@ -113,14 +114,15 @@ def _may_swap(old: Slot, example: Pair) -> bool:
 
 def _swap_nouns(waiting: list[tuple[_Draft, Swap]], evidence: Evidence, snapshot: Snapshot) -> None:
     """In steps, so that a whole batch costs a few requests to the store, and most swaps end early."""
-    evidence.read(snapshot, [swap.new for _, swap in waiting] + [swap.new[-1:] for _, swap in waiting if swap.is_name])
+    heads = [swap.new.terms[-1:] for _, swap in waiting if swap.is_name]
+    evidence.read(snapshot, [swap.new.terms for _, swap in waiting] + heads)
     hopeful = []
     for draft, swap in waiting:
         if patches := copied(swap, evidence):
             draft.settle(swap, patches)
-        elif new := swap.new_rendering(evidence):
+        elif new := new_rendering(swap, evidence):
             hopeful.append((draft, swap, new))
-    evidence.read(snapshot, [swap.old for _, swap, _ in hopeful])
+    evidence.read(snapshot, [swap.old.terms for _, swap, _ in hopeful])
     placed = [(draft, swap, *found) for draft, swap, new in hopeful if (found := translated(swap, new, evidence))]
     evidence.read(snapshot, [terms for _, swap, _, _ in placed for terms in swap.company])
     for draft, swap, patches, old in placed:

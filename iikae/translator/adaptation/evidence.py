@@ -48,6 +48,11 @@ class Pair:
         return places(tuple(word.form for word in self.words), forms)
 
 
+class Phrase(NamedTuple):
+    terms: Terms
+    text: str
+
+
 class Rendering(NamedTuple):
     forms: Terms
     pairs: list[Pair]  # Those that have it.
@@ -60,7 +65,7 @@ class Evidence:
         self._version, self._task = snapshot.version, task
         self._is_spaced = bool(snapshot.language.joiner)
         self._pairs: dict[Terms, list[Pair]] = {}
-        self._renderings: dict[tuple[Terms, str, float], Rendering | None] = {}
+        self._renderings: dict[tuple[Phrase, float], Rendering | None] = {}
 
     def holds_for(self, snapshot: Snapshot) -> bool:
         return self._version is not None and self._version == snapshot.version and len(self._pairs) < _MOST_KEPT
@@ -68,15 +73,14 @@ class Evidence:
     def __getitem__(self, terms: Terms) -> list[Pair]:
         return self._pairs[terms]
 
-    def with_phrase(self, terms: Terms, text: str) -> list[Pair]:
-        found = [pair for pair in self._pairs[terms] if places(pair.terms, terms)]
+    def with_phrase(self, phrase: Phrase) -> list[Pair]:
+        found = [pair for pair in self._pairs[phrase.terms] if places(pair.terms, phrase.terms)]
         # Where there are spaces, a term may hide a plural that the text shows.
-        return [pair for pair in found if copies_of(text, pair.text)] if self._is_spaced else found
+        return [pair for pair in found if copies_of(phrase.text, pair.text)] if self._is_spaced else found
 
-    def rendering(self, terms: Terms, text: str, least_share: float) -> Rendering | None:
-        key = terms, text.lower(), least_share
-        if key not in self._renderings:
-            self._renderings[key] = _rendering_in(self.with_phrase(terms, text), terms, least_share)
+    def rendering(self, phrase: Phrase, least_share: float) -> Rendering | None:
+        if (key := (phrase, least_share)) not in self._renderings:
+            self._renderings[key] = _rendering_in(self.with_phrase(phrase), phrase.terms, least_share)
         return self._renderings[key]
 
     def read(self, snapshot: Snapshot, wanted: Iterable[Terms]) -> None:

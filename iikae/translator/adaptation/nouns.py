@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Hashable
-from typing import NamedTuple, Self
 
-from iikae.language import CONTENT_MARK, Language, Sentence, Slot, Word
+from iikae.language import CONTENT_MARK
 from iikae.language.codes import is_spaced
-from iikae.language.grammar import Grammar, grammar_of
 from iikae.language.grammar.base import Patch, end_of, opens_sentence
-from iikae.translator.adaptation.evidence import Evidence, Pair, Rendering, Terms, copies_of, places
+from iikae.translator.adaptation.evidence import Evidence, Phrase, Rendering, copies_of, places
+from iikae.translator.adaptation.swaps import Swap
 from iikae.translator.adaptation.values import only
 
 # Of a word's pairs, the share that must translate it in one way...
@@ -22,106 +21,13 @@ _MANY_USES = 10  # Among this many, a single use may be a slip.
 _LATIN_NAME = re.compile(r"(?=.*[A-Z])[A-Za-z][\dA-Za-zÀ-ɏ .&'’-]*")
 
 
-class Swap(NamedTuple):
-    """One noun for another in a stored pair, without the words that both phrases begin with."""
-
-    example: Pair
-    source: Grammar
-    new: Terms
-    old: Terms
-    new_text: str
-    old_text: str
-    is_name: bool
-    opens: bool  # The new one opens its sentence.
-    in_passing: bool
-    needs_the: bool
-    shares_words: bool  # Both phrases begin alike, as with 私の.
-
-    @classmethod
-    def of(cls, example: Pair, stored: Sentence, new: Slot, old: Slot, language: Language) -> Self | None:
-        source = grammar_of(language.code)
-        ours = language.analyze(new.text).words
-        theirs = [word for word in stored.words if old.start <= word.start < old.end]
-        is_name, shared = old.kind == "name", 0
-        for at, (our, their) in enumerate(zip(ours[:-1], theirs[:-1], strict=False), 1):
-            if our.form != their.form or is_name:
-                break
-            shared = shared if _is_noun_like(their, source) else at
-        ours, theirs = ours[shared:], theirs[shared:]
-        # Japanese may say or leave out what English must say as "the".
-        definite = [side for side in (ours, theirs) if side[1:] and side[0].form in source.classes.get("optional", ())]
-        if theirs in definite and ours not in definite:
-            return None  # Without it, the new noun may be meant in general.
-        for side in definite:
-            del side[0]
-        if not ours or not theirs or not (is_name or all(_is_noun_like(word, source) for word in ours + theirs)):
-            return None
-        new_terms, old_terms = (
-            tuple(word.form + CONTENT_MARK * word.content for word in side) for side in (ours, theirs)
-        )
-        if len(places(example.terms, old_terms)) != 1:
-            return None
-        if is_name and any(word.content and word.start == old.end for word in stored.words):
-            return None  # Part of a longer name.
-        in_passing = source.mentions_in_passing(stored.text, old.start)
-        texts = new.text[ours[0].start :], stored.text[theirs[0].start : old.end]
-        return cls(
-            example,
-            source,
-            new_terms,
-            old_terms,
-            *texts,
-            is_name,
-            not new.start,
-            in_passing,
-            bool(definite),
-            bool(shared),
-        )
-
-    @property
-    def others(self) -> list[str]:
-        """The sentence's other content words."""
-        source, terms = self.source, dict.fromkeys(self.example.terms)
-        return [
-            term
-            for term in terms
-            if term[-1] == CONTENT_MARK and term not in self.old and not source.is_pronoun(term[:-1])
-        ]
-
-    @property
-    def company(self) -> list[Terms]:
-        """Each of those, alone and with the new noun."""
-        return [terms for term in self.others for terms in ((term,), (*self.new, term))]
-
-    def may_change_gender(self, start: int, end: int) -> bool:
-        """For a name at this place in the translation: "Lieber John" must not become "Lieber Mary"."""
-        shows = self.is_name and self.example.target.shows_gender(self.example.translation, start, end)
-        return shows and not self.in_passing
-
-    def new_rendering(self, evidence: Evidence) -> Rendering | None:
-        rendering = self._of_noun(self.new, self.new_text, _TO_BE_WRITTEN, evidence)
-        # With fewer words than the phrase, it may have lost one such as "very".
-        is_whole = rendering and len("_".join(rendering.forms).split("_")) >= len(self.new)
-        return rendering if is_whole or self.is_name else None
-
-    def old_rendering(self, evidence: Evidence) -> Rendering | None:
-        return self._of_noun(self.old, self.old_text, _TO_BE_FOUND, evidence)
-
-    def _of_noun(self, terms: Terms, text: str, least_share: float, evidence: Evidence) -> Rendering | None:
-        """An adverb can fill a slot too."""
-        rendering = evidence.rendering(terms, text, least_share)
-        pairs = rendering.pairs if rendering else []
-        after = [pair.terms[at + len(terms) :] for pair in pairs for at in places(pair.terms, terms)]
-        return rendering if self.is_name or any(map(self.source.may_follow_noun, after)) else None
-
-
 def copied(swap: Swap, evidence: Evidence) -> list[Patch] | None:
     """For a name that the stored pair copies, if the new one is copied too."""
-    translation, target, name = swap.example.translation, swap.example.target, swap.new_text
-    span = copy_of(swap.old_text, translation)
+    translation, target, name = swap.example.translation, swap.example.target, swap.new.text
+    span = copy_of(swap.old.text, translation)
     if not swap.is_name or span is None or swap.may_change_gender(*span):
         return None
-    pairs = evidence.with_phrase(swap.new, name)
+    pairs = evidence.with_phrase(swap.new)
     copies = [(pair.translation, found) for pair in pairs if (found := copy_of(name, pair.translation))]
     if len(copies) < _TO_BE_WRITTEN * len(pairs) or not (copies or _is_never_translated(swap, evidence)):
         return None
@@ -135,10 +41,17 @@ def copied(swap: Swap, evidence: Evidence) -> list[Patch] | None:
     return target.reword(translation, *span, name)
 
 
+def new_rendering(swap: Swap, evidence: Evidence) -> Rendering | None:
+    rendering = _noun_rendering(swap, swap.new, _TO_BE_WRITTEN, evidence)
+    # With fewer words than the phrase, it may have lost one such as "very".
+    is_whole = rendering and len("_".join(rendering.forms).split("_")) >= len(swap.new.terms)
+    return rendering if is_whole or swap.is_name else None
+
+
 def translated(swap: Swap, new: Rendering, evidence: Evidence) -> tuple[list[Patch], Rendering] | None:
     """The change from the old noun's rendering, which is given too, to the new one's."""
     example, target = swap.example, swap.example.target
-    old = swap.old_rendering(evidence)
+    old = _noun_rendering(swap, swap.old, _TO_BE_FOUND, evidence)
     first = only(example.places(old.forms)) if old else None
     if old is None or first is None or example.places(new.forms):
         return None
@@ -168,7 +81,7 @@ def suits(swap: Swap, old: Rendering, evidence: Evidence) -> bool:
         alone = [pair for pair in evidence[term,] if pair.text != swap.example.text]
         counts = Counter(form for pair in alone for form in pair.content & rest)
         word, count = max(counts.items(), key=lambda item: (item[1], item[0]), default=("", 0))
-        if together := evidence[(*swap.new, term)]:
+        if together := evidence[(*swap.new.terms, term)]:
             if rest and sum(word in pair.content for pair in together) < _TO_GO_TOGETHER * len(together):
                 return False
         elif len(alone) >= _FEW_PAIRS and count < _TO_HAVE_ONE_SENSE * len(alone):
@@ -181,8 +94,12 @@ def copy_of(words: str, text: str) -> tuple[int, int] | None:
     return only(copies_of(words, text))
 
 
-def _is_noun_like(word: Word, source: Grammar) -> bool:
-    return word.content and word.number is None and not source.is_pronoun(word.form)
+def _noun_rendering(swap: Swap, phrase: Phrase, least_share: float, evidence: Evidence) -> Rendering | None:
+    """An adverb can fill a slot too."""
+    rendering = evidence.rendering(phrase, least_share)
+    pairs = rendering.pairs if rendering else []
+    after = [pair.terms[at + len(phrase.terms) :] for pair in pairs for at in places(pair.terms, phrase.terms)]
+    return rendering if swap.is_name or any(map(swap.source.may_follow_noun, after)) else None
 
 
 def _wording(rendering: Rendering, place: Hashable) -> str | None:
@@ -208,10 +125,10 @@ def _wording(rendering: Rendering, place: Hashable) -> str | None:
 
 def _is_never_translated(swap: Swap, evidence: Evidence) -> bool:
     """For a name that the store has not seen."""
-    name, source = swap.new_text, swap.source
+    name, source = swap.new.text, swap.source
     # "The" may be an article, and a word that opens a sentence has a capital even if it is a slip of the finger.
     if (
-        swap.new[0][-1] != CONTENT_MARK
+        swap.new.terms[0][-1] != CONTENT_MARK
         or not _LATIN_NAME.fullmatch(name)
         or (swap.opens and name[1:].islower() and is_spaced(source.code))
     ):
@@ -222,7 +139,7 @@ def _is_never_translated(swap: Swap, evidence: Evidence) -> bool:
         return True
     # "Main Street" is a name where the store copies "Street"; "Extra Cheese" is not.
     head = name.split()[-1]
-    pairs = evidence.with_phrase(swap.new[-1:], head)
+    pairs = evidence.with_phrase(Phrase(swap.new.terms[-1:], head))
     return sum(bool(copies_of(head, pair.translation)) for pair in pairs) > _TO_BE_WRITTEN * len(pairs)
 
 
