@@ -15,6 +15,7 @@ class Segment(NamedTuple):
     kept: bool = False  # It is translated already, or locked.
     target: str | None = None  # Where it may differ from the document's.
     can_finish: bool = True  # Whether the same text from the store needs no review.
+    sense: str = ""  # A context that tells meanings apart, as msgctxt does and a resource's name does not.
 
 
 class Document(Protocol):

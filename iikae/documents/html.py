@@ -3,7 +3,6 @@
 import html
 from html.parser import HTMLParser
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from iikae.documents.base import Edit, edited
 from iikae.errors import UsageError
@@ -11,12 +10,6 @@ from iikae.errors import UsageError
 _KEPT_ELEMENTS = ("script", "style", "code", "textarea")
 _VOID_ELEMENTS = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr")
 _END = "<iikae-end>"
-
-
-class Segment(NamedTuple):
-    start: int
-    end: int
-    text: str
 
 
 class Document:
@@ -27,13 +20,12 @@ class Document:
             written = source[start:end]
             text = " ".join(html.unescape(written).split()) if is_html else written.strip()
             if any(map(str.isalpha, text)):  # A rule or a bare number needs no translation.
-                self.segments.append(Segment(end - len(written.lstrip()), start + len(written.rstrip()), text))
+                self.segments.append(Edit(end - len(written.lstrip()), start + len(written.rstrip()), text))
 
     def rebuild(self, translations: list[str]) -> str:
         """From one translation for each segment. In HTML it goes in as text, whatever it holds."""
         texts = [html.escape(text, quote=False) for text in translations] if self._is_html else translations
-        places = zip(self.segments, texts, strict=True)
-        return edited(self._source, (Edit(segment.start, segment.end, text) for segment, text in places))
+        return edited(self._source, (old._replace(text=new) for old, new in zip(self.segments, texts, strict=True)))
 
 
 def _lines(text: str) -> list[tuple[int, int]]:

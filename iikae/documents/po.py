@@ -34,7 +34,8 @@ class Catalogue:
             is_format = any(flag.endswith("-format") and not flag.startswith("no-") for flag in message.flags)
             can_finish = is_simple or len(message.originals) == 1
             for text, context in _wanted(message, plurals):
-                segments.append(Segment(Inline([text], is_format), line, context, kept, None, can_finish))
+                sense = context if "msgctxt" in message.texts else ""
+                segments.append(Segment(Inline([text], is_format), line, context, kept, None, can_finish, sense))
         return segments
 
     def filled(self, fills: Sequence[Fill | None], target: str | None) -> bytes:

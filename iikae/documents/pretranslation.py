@@ -145,11 +145,18 @@ class _Filler:
             found |= self._translated(self._engine, [key for key in keys + phrases if key not in found], target)
         known = {text: found[text, context].translation or "" for text, context in phrases if (text, context) in found}
         return [
-            segment.inline.fill(result.translation or "", result.identical and segment.can_finish, known)
-            if result
-            else None
+            segment.inline.fill(result.translation or "", self._is_sure(segment, result), known) if result else None
             for segment, result in zip(segments, map(found.get, keys), strict=True)
         ]
+
+    def _is_sure(self, segment: Segment, result: Translated) -> bool:
+        """Not where the store has the translation only for another sense, such as "Close" of a distance."""
+        if not (result.identical and segment.can_finish and segment.sense and self._store):
+            return result.identical and segment.can_finish
+        with self._store.read(self._source) as snapshot:
+            stored = snapshot.entries_of([result.source], self._tags, segment.sense).get(result.source, [])
+        holders = [entry for _, entry in stored if result.translation in dict(entry.translations)]
+        return any(entry.context in ("", segment.sense) for entry in holders)
 
     def _translated(self, engine: Engine | None, keys: list[_Key], target: str | None) -> dict[_Key, Translated]:
         """Those that got a translation. What an engine did before it went down is kept."""

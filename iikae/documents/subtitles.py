@@ -9,10 +9,10 @@ from typing import NamedTuple
 from iikae.documents.base import Edit, Languages, Segment, edited, fits, line_ending
 from iikae.documents.inline import Code, Fill, Inline, Piece
 from iikae.errors import CorpusError
+from iikae.indexer.readers.formats import TIMING
 from iikae.indexer.readers.languages import evident_language
 from iikae.indexer.readers.markup import BREAK
 
-TIMING = re.compile(r"\s*[\d:]+[.,:]\d+\s*-+>\s*[\d:]+[.,:]\d")
 REVIEW_NOTE = "NOTE iikae: review the next cue"
 
 _TAG = r"</?(?:[ibuscv]|font|lang|ruby|rt)(?:[\s.][^<>\n]*)?>|<[\d:.]+>|\{\\[^{}\n]*}"
@@ -36,7 +36,7 @@ class Subtitles:
         self._segments: list[Segment] = []
         self._places: list[_Place] = []
         starts = [0, *accumulate(map(len, lines))]
-        timings = [index for index, line in enumerate(lines) if TIMING.match(line.removeprefix("\ufeff"))]
+        timings = [index for index, line in enumerate(lines) if re.match(TIMING, line.removeprefix("\ufeff"))]
         if not timings and not self._is_vtt and self._text.strip():
             raise CorpusError(f"{name} has no cue with a timing such as 00:00:01,000 --> 00:00:02,000")
         for timing, following in zip(timings, [*timings[1:], len(lines)], strict=False):

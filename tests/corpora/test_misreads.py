@@ -286,3 +286,62 @@ def test_variety_keeps_its_code_beside_its_side(tmp_path):
         [write(tmp_path, "a.tmx", tmx([("色", "color", "colour")], ("ja", "en-US", "en-GB")))], ["ja", "en"]
     )
     assert entry.translations == (("color", "en"), ("colour", "en-gb"))
+
+
+@pytest.mark.parametrize("text", ["ありがとう。\nこんにちは。", "タクシー\nホテル\nレストラン、カフェ"])
+def test_short_file_of_kana_from_windows(tmp_path, text):
+    assert list(read_lines(write(tmp_path, "a.txt", text, "cp932"))) == text.split("\n")
+
+
+@pytest.mark.parametrize("line", ["Die Tür öffnet sich nicht.", "It’s my café."])
+def test_damage_after_the_first_lines_of_utf8_is_an_error(tmp_path, line):
+    good = f"{line}\n".encode() * 40
+    with pytest.raises(CorpusError, match=r"a.txt:41: not text in utf-8.*--encoding"):
+        list(read_lines(write(tmp_path, "a.txt", good + b"caf\xe9 noir\n" + good)))
+
+
+@pytest.mark.parametrize(
+    ("column", "good", "bad"),
+    [
+        *(("Status", "Approved", bad) for bad in ("Not approved", "Unapproved", "Deleted", "NG", "廃止", "未承認")),
+        ("approved", "TRUE", "FALSE"),
+    ],
+)
+def test_row_that_was_turned_down_is_skipped(tmp_path, column, good, bad):
+    entries, skipped = read(write(tmp_path, "a.csv", f"ja,en,{column}\n窓,Window,{good}\n扉,Window,{bad}\n"))
+    assert (entries, [line for line, _ in skipped]) == ([("窓", [("Window", "en")])], [3])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "| 日本語 | 英語 |\n|:--|--:|\n| 窓です | A window |\n"),
+        ("a.txt", "| ja | en |\n|---|---|\n| 窓です | A window |\n"),
+        ("a.json", '{"data": [{"ja": "窓です", "en": "A window"}]}'),
+        ("a.json", '{\n"ja": "窓です",\n"en": ["A window"]\n}'),
+    ],
+)
+def test_pair_in_a_markdown_table_or_a_wrapping_object(tmp_path, name, content):
+    assert read(write(tmp_path, name, content)) == ([("窓です", [("A window", "en")])], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.json", '{"Open": "ひらく", "Close": "とじる"}', "both columns seem to be in ja"),
+        ("a.tsv", "ja\ten\n窓です\tA window\nen\tja\nA door\t扉です\n", "a.tsv:3: a second header"),
+        ("talk.txt", "1\n00:00:01,000 --> 00:00:02,000\n窓です\n", "holds subtitles"),
+        ("a.tbx", "<martif><text>窓</text></martif>", "neither TMX nor XLIFF"),
+    ],
+)
+def test_file_that_would_give_wrong_entries_is_refused(tmp_path, name, content, cause):
+    with pytest.raises(CorpusError, match=cause):
+        read(write(tmp_path, name, content))
+
+
+def test_machine_translation_and_a_rejecting_substate_are_unfinished(tmp_path):
+    machine = xliff1([WINDOW.replace("<target>", '<target state="x-machine-translated">')])
+    rejected = WRITERS["xliff"](PAIRS[:1]).replace("<segment", '<segment subState="cat:rejected"')
+    for content in (machine, rejected):
+        entries, [(_, reason)] = read(write(tmp_path, "a.xlf", content))
+        assert not entries and "unfinished" in reason

@@ -164,7 +164,7 @@ def test_xliff_2_states_and_language(tmp_path):
 )
 def test_inline_codes_come_back(tmp_path, source, translation, target, finished):
     content = xliff2(f"<segment><source>{source}</source></segment>")
-    [segment] = open_document(str(write(tmp_path, "a.xlf", content))).document.segments(None)
+    [segment] = open_document(str(write(tmp_path, "a.xlf", content)))[0].segments(None)
     result = filled(tmp_path, "a.xlf", content, {"Tea": "Tee", segment.inline.text: translation}).decode()
     assert (f"<target>{target}</target>" in result if target else result == content) and (DONE in result) == finished
 
@@ -185,7 +185,7 @@ def test_any_nesting_of_codes_gives_well_formed_xml_with_every_code(tmp_path):
     for seed in range(400):
         rng = random.Random(seed)
         content = xliff2(f"<segment><source>{markup(rng)}word{markup(rng)}</source></segment>")
-        [segment] = open_document(str(write(tmp_path, "a.xlf", content))).document.segments(None)
+        [segment] = open_document(str(write(tmp_path, "a.xlf", content)))[0].segments(None)
         words = segment.inline.text.replace("{x1}", " {x1} ").split()
         translation = " ".join(rng.sample(words, len(words)))
         source, target = etree.fromstring(filled(tmp_path, "a.xlf", content, {segment.inline.text: translation})).find(

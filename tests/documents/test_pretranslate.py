@@ -132,3 +132,14 @@ def test_gettext_accepts_the_public_catalogues_when_filled(tmp_path, shared_data
         report = pretranslate(emptied, emptied, store, overwrite=True)
         assert report.finished > 0.9 * report.segments.total(), path
         subprocess.run(["msgfmt", "-c", "-o", tmp_path / "out.mo", emptied], check=True)
+
+
+def test_translation_stored_for_another_sense_needs_review(tmp_path):
+    with Indexer(store := tmp_path / "store", "en", workers=1) as indexer:
+        indexer.add([Entry("Close", (Translation("Nah", "de"),), context="distance")])
+        indexer.add([Entry("Folder", (Translation("Ordner", "de"),))])
+    wanted = [("distance", "Close"), ("button", "Close"), ("menu", "Folder")]
+    content = CATALOGUE.partition('\nmsgid "Where')[0]
+    content += "".join(f'\nmsgctxt "{use}"\nmsgid "{text}"\nmsgstr ""\n' for use, text in wanted)
+    pretranslate(write(tmp_path, "de.po", content), output := tmp_path / "out.po", store)
+    assert messages(output) == [("Nah", False), ("Nah", True), ("Ordner", False)]

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from iikae.entries import Description, Entry, Skipped
 from iikae.errors import CorpusError
-from iikae.indexer.readers.formats import format_of
-from iikae.indexer.readers.options import FORMATS, ReadOptions
+from iikae.indexer.readers.formats import FORMATS, ReadOptions, format_of
 from iikae.indexer.readers.streams import lines_of, open_source
 
 __all__ = ["FORMATS", "ReadOptions", "Row", "read_corpus", "read_for_store", "read_lines", "read_rows", "read_table"]

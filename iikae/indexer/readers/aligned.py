@@ -7,8 +7,8 @@ from pathlib import PurePath
 from iikae.entries import Entry, Skipped, Translation
 from iikae.errors import CorpusError
 from iikae.indexer.readers.delimited import HEAD_ROWS
+from iikae.indexer.readers.formats import ReadOptions
 from iikae.indexer.readers.languages import Units, serves, side_in, unnamed_language, wrong_languages
-from iikae.indexer.readers.options import ReadOptions
 from iikae.language.codes import coded_language
 
 

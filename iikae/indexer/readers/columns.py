@@ -10,8 +10,8 @@ from typing import NamedTuple
 from iikae.entries import PROVENANCE_KEYS
 from iikae.errors import CorpusError
 from iikae.indexer.readers.delimited import Cells, holds_no_text
+from iikae.indexer.readers.formats import ReadOptions
 from iikae.indexer.readers.languages import evident_language, serves, side_in, unnamed_language, wrong_languages
-from iikae.indexer.readers.options import ReadOptions
 from iikae.language.codes import named_language, primary
 
 MAX_TITLE_ROWS = 20
@@ -28,6 +28,7 @@ _ROLES = {
     "client=": "client クライアント",
     "context": "context msgctxt コンテキスト",
     "fuzzy": "fuzzy obsolete rejected needs_review",
+    "approved": "approved confirmed 承認 承認済み",
     "status": "status state 状態 ステータス",
     "other": "# key index number note notes comment comments date author file category 番号 備考 メモ コメント 日付",
 } | {key: key for key in PROVENANCE_KEYS}
@@ -179,12 +180,13 @@ def layout_of(
         others = [i for i in unknown if i != source]
         if not targets and not header and len(others) == 1:
             targets = others
-            if evident_language(texts[others[0]]) == language and not options.source_column:
-                raise ambiguous(f"both columns seem to be in {language}; a plain list needs --format text")
         elif not targets and others and not options.source_column:
             targets = [i for i, label in enumerate(labels) if label.role == "source" and i != source]
             if not targets:
                 raise ambiguous("the header does not say which column is the translation, if any is")
+    is_guess = header and not (asked or options.source_column or options.target_lang) and source in unknown
+    if is_guess and any(i in unknown and evident_language(texts[i]) == language for i in targets):
+        raise ambiguous(f"both columns seem to be in {language}; a plain list needs --format text")
     cause = f"{name} names no target language ({listed}); read a plain list with --format text, or"
     codes = {i: asked.get(i) or labels[i].language for i in targets}
     codes = {i: code or unnamed_language(cause, texts[i], language, options.target_lang) for i, code in codes.items()}

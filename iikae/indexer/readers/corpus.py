@@ -6,13 +6,12 @@ from contextlib import ExitStack
 from itertools import chain, islice
 
 from iikae.entries import Entry, Skipped
-from iikae.errors import UsageError
+from iikae.errors import CorpusError, UsageError
 from iikae.indexer.readers.aligned import aligned_groups, read_aligned
 from iikae.indexer.readers.columns import header_index
 from iikae.indexer.readers.delimited import HEAD_ROWS, is_filled, split_rows
-from iikae.indexer.readers.formats import format_of
+from iikae.indexer.readers.formats import ReadOptions, format_of
 from iikae.indexer.readers.jsonl import Item, read_jsonl
-from iikae.indexer.readers.options import ReadOptions
 from iikae.indexer.readers.po import read_po
 from iikae.indexer.readers.rows import table_entries
 from iikae.indexer.readers.streams import Source, lines_of, open_source
@@ -49,6 +48,8 @@ def _read(source: Source, sides: Sequence[str], options: ReadOptions, restoring:
         return read_xliff(source, sides, options)
     if kind == "po":
         return read_po(source, sides, options)
+    if kind == "subtitles":
+        raise CorpusError(f"{name} holds subtitles, not a corpus; `iikae pretranslate` translates them")
     lines = lines_of(source, options.encoding)
     if kind == "jsonl":
         return read_jsonl(name, lines, sides, options, restoring)
@@ -70,7 +71,7 @@ def _is_table(head: list[str], options: ReadOptions) -> bool:
         return True
     if 2 * sum("\t" in line for line in filled) >= len(filled):
         return True
-    rows = [(0, [cell.strip('" ') for cell in re.split("[\t,;]", line[:500])]) for line in filled]
+    rows = [(0, [cell.strip('" ') for cell in re.split("[\t,;|]", line[:500])]) for line in filled]
     index = header_index(rows, options)
     # A sentence such as "Japanese, please." is no header: the rows below must be split as well.
     return index is not None and len(rows[index][1]) > 1 and _mostly_split(rows[index + 1 :], filled[index])

@@ -25,7 +25,7 @@ _NOT_TEXT_IN_A_SHEET = re.compile(rf"'*(?:\s*[=+\-@＝＋－＠]|\d[\d.,/:%eE+\-
 NO_TEXT = "#\uffff"  # Begins a workbook's cell whose text cannot be told, and is followed by what it holds instead.
 holds_no_text = re.compile(f"{NO_TEXT}|{_SHEET_ERROR}").match
 # Nothing, or the fence or rule of Markdown, as in a table that was copied from a chat.
-_EMPTY_ROW = re.compile(r"\s*+(?:(?:```+|~~~+)\w*|(?::?---+:?\s*){2,}+)?\s*")
+_EMPTY_ROW = re.compile(r"\s*+(?:(?:```+|~~~+)\w*|(?:(?::-+:?|-+:|---+)\s*){2,}+)?\s*")
 
 
 def is_filled(cells: list[str]) -> bool:

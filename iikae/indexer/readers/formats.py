@@ -1,10 +1,14 @@
-"""Tells a file's format."""
+"""Tells a file's format, and holds what a user can say about a file where the file does not say it itself."""
 
 import re
+from dataclasses import dataclass
 from pathlib import PurePath
 
-from iikae.errors import CorpusError
+from iikae.errors import CorpusError, UsageError
 from iikae.indexer.readers.streams import Source
+
+FORMATS = ("text", "tsv", "csv", "xlsx", "jsonl", "tmx", "xliff", "po")
+TIMING = r"\s*[\d:]+[.,:]\d+\s*-+>\s*[\d:]+[.,:]\d"  # Of a subtitle.
 
 _EXTENSIONS = {
     extension: kind
@@ -16,6 +20,7 @@ _EXTENSIONS = {
         "tmx": "tmx",
         "xliff": "xliff xlf sdlxliff mqxliff mxliff",
         "po": "po pot",
+        "subtitles": "srt vtt",
     }.items()
     for extension in extensions.split()
 }
@@ -35,6 +40,22 @@ _UNREADABLE = {
 _XML_ROOT = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(?:<[?!][^<]*)*+<(?:\w+:)?(\w+)")
 
 
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None  # One of FORMATS. By default the extension decides, or else the content.
+    encoding: str | None = None
+    source_column: str | None = None  # A header, a JSON key, or a column's number from 1.
+    target_columns: tuple[str, ...] = ()
+    target_lang: str | None = None  # The language of translations that the file leaves unnamed.
+    header: bool | None = None
+    sheet: str | None = None
+    parallel: bool = False  # The files are line-aligned translations of each other.
+
+    def __post_init__(self) -> None:
+        if self.format is not None and self.format not in FORMATS:
+            raise UsageError(f"unknown format {self.format!r}; choose from {', '.join(FORMATS)}")
+
+
 def format_of(source: Source) -> str | None:
     """By the first bytes where they leave no doubt, then by the extension. None: some kind of text."""
     start = source.stream.peek()[:8192]
@@ -50,8 +71,10 @@ def format_of(source: Source) -> str | None:
     if root := _XML_ROOT.match(start):
         if root[1] in (b"tmx", b"xliff"):
             return root[1].decode()
-        if not named and b"<?xml" in root[0]:
+        if not named and (b"<?xml" in root[0] or root[1] in (b"martif", b"tbx")):
             raise CorpusError(f"{source.name} is XML, but neither TMX nor XLIFF: its root is <{root[1].decode()}>")
     if not named and re.match(rb'[\s\x80-\xff]*(?:\[\s*)?\{\s*"', start):
         return "jsonl"
+    if not named and any(re.match(TIMING.encode(), line[:100]) for line in start.splitlines()[:100]):
+        return "subtitles"
     return named or ("po" if re.search(rb'(?m)^msgstr(?:\[0\])? "', start) else None)

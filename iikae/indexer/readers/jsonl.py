@@ -9,8 +9,8 @@ from iikae.entries import Description, Entry, Skipped, Translation
 from iikae.errors import CorpusError
 from iikae.indexer.readers.columns import Layout, label_of, layout_of
 from iikae.indexer.readers.delimited import HEAD_ROWS, as_sheet_text, is_filled
+from iikae.indexer.readers.formats import ReadOptions
 from iikae.indexer.readers.languages import Units, language_of_label, serves
-from iikae.indexer.readers.options import ReadOptions
 from iikae.indexer.readers.rows import row_entries
 from iikae.indexer.readers.streams import MAX_LINE_LENGTH
 from iikae.parallel import batched
@@ -61,11 +61,23 @@ def _values(name: str, lines: Iterator[str]) -> Iterator[tuple[int, Any]]:
                 whole += f"{each}\n".encode()
                 if len(whole) > 4 * MAX_LINE_LENGTH:
                     raise CorpusError(f"{name} is past the limit of 128 MB for a JSON array; save it as JSON Lines")
-            value = _parsed(name, number, whole.decode())
-            lists = [value] if isinstance(value, list) else [each for each in value.values() if isinstance(each, list)]
-            yield from enumerate(lists[0] if len(lists) == 1 and "translations" not in value else [value], 1)
+            yield from enumerate(_records_in(_parsed(name, number, whole.decode())), 1)
         elif is_filled([line]):
-            yield number, _parsed(name, number, line)
+            value = _parsed(name, number, line)
+            yield from enumerate(_records_in(value), 1) if _only_wraps(value) else [(number, value)]
+
+
+def _only_wraps(value: Any) -> bool:
+    return isinstance(value, dict) and [type(each) for each in value.values()] == [list]
+
+
+def _records_in(value: list[Any] | dict[str, Any]) -> list[Any]:
+    """An array, or the one that an object such as {"data": [...]} holds, or else the object itself."""
+    if isinstance(value, list):
+        return value
+    lists = [each for each in value.values() if isinstance(each, list)]
+    wraps = _only_wraps(value) or (len(lists) == 1 and any(isinstance(each, dict) for each in lists[0]))
+    return lists[0] if wraps and "text" not in value else [value]
 
 
 def _parsed(name: str, line: int, text: str) -> Any:

@@ -7,8 +7,8 @@ from itertools import chain, islice
 
 from iikae.entries import Entry, Skipped, Translation
 from iikae.errors import CorpusError
+from iikae.indexer.readers.formats import ReadOptions
 from iikae.indexer.readers.languages import Units, evident_language, language_of_label, unnamed_language
-from iikae.indexer.readers.options import ReadOptions
 from iikae.indexer.readers.streams import Source, codec_of, lines_of
 from iikae.language.codes import named_language
 

@@ -9,15 +9,20 @@ from iikae.entries import PROVENANCE_KEYS, Entry, Skipped, Translation
 from iikae.errors import CorpusError
 from iikae.indexer.readers.columns import Layout, header_index, layout_of
 from iikae.indexer.readers.delimited import NO_TEXT, Cells, filled_head, from_sheet_text, holds_no_text, is_filled
+from iikae.indexer.readers.formats import ReadOptions
 from iikae.indexer.readers.languages import Units
-from iikae.indexer.readers.options import ReadOptions
 from iikae.language.codes import could_be
 
 _HEADER_OR_TEXT = "add a header, or read a plain list of sentences with --format text"
 _UNFINISHED = {
     "fuzzy": re.compile(r"(?i)(?:true|yes|y|x|1|fuzzy|wahr|vrai|はい|○)$"),
-    "status": re.compile(r"(?i)fuzzy|reject|draft|needs|obsolete|untransl|unconf|却下|下書き|未[翻訳確]|要[確修]"),
+    "approved": re.compile(r"(?i)(?:false|no|n|0|falsch|faux|いいえ|×)$"),
+    "status": re.compile(
+        r"(?i)fuzzy|reject|draft|needs|obsolete|delete|deprecat|forbid|to.?do$|ng$|(?:un|not.?)(?:transl|conf|approv)"
+        r"|却下|下書き|削除|廃止|不採用|差し?戻|未[翻訳確承]|要[確修]"
+    ),
 }
+_MARKS = {"fuzzy": "fuzzy", "approved": "as not approved"}
 
 
 def table_entries(
@@ -41,6 +46,8 @@ def table_entries(
     for line, cells in chain(head[start:], rows):
         if not is_filled(cells) or cells == header:  # Files that were joined end to end repeat it.
             continue
+        if header and cells[0] in header and sorted(cells) == sorted(header):
+            raise CorpusError(f"{name}:{line}: a second header puts the columns in another order; split the file here")
         if len(cells) < width and guessed:
             raise CorpusError(f"{name}:{line}: only some rows hold a comma; {_HEADER_OR_TEXT}")
         if len(cells) > width and "".join(cells[width:]).strip():
@@ -58,7 +65,7 @@ def row_entries(units: Units, line: int, cells: list[str], layout: Layout) -> li
     read = [(layout.source, layout.language), *layout.targets]
     for i, role in layout.notes:
         if role in _UNFINISHED and _UNFINISHED[role].match(cells[i].strip()):
-            return [Skipped(units.name, line, "marked fuzzy" if role == "fuzzy" else f"marked {cells[i][:40]}")]
+            return [Skipped(units.name, line, f"marked {_MARKS.get(role, cells[i][:40])}")]
         if role == "tags" or role.endswith("="):
             tags += _tags_in(from_sheet_text(cells[i].strip()), role)
         elif cells[i].strip() and not holds_no_text(cells[i]):

@@ -20,6 +20,7 @@ MAX_EXPANSION = 200  # Real corpora pack to between a third and a fiftieth.
 FREE_EXPANSION = 32 << 20  # Up to this many bytes, any ratio is allowed.
 
 _SAMPLE_BYTES = 1 << 18
+_EVIDENCE_BYTES = 512  # Enough to tell an encoding. The detector sees no more, so later damage is a decoding error.
 _LEAST_CONFIDENCE = 0.015  # Below it, the detector has only found an encoding in which any bytes are valid.
 _DECLARED = re.compile(
     rb"""\A\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!(?i:utf-?16|unicode))([\w.:-]+)"""  # UTF-16 would not match.
@@ -113,10 +114,15 @@ def codec_of(source: Source, encoding: str | None) -> str:
 def _detected(sample: bytes) -> str:
     import chardet
 
-    if b"\0" not in sample:  # Lines and cells of plain ASCII would outvote the few that show the encoding.
-        sample = b"\n".join(cell for cell in re.split(rb'[\n\t,"<>]', sample) if not cell.isascii()) or sample
-    era, thai = chardet.EncodingEra.MODERN_WEB, ("cp874", "tis-620")  # Kana in EUC-JP passes for Thai.
-    found = chardet.detect(sample, encoding_era=era, exclude_encodings=thai, no_match_encoding=None)
+    # Lines and cells of plain ASCII would outvote the few that show the encoding.
+    telling = [] if b"\0" in sample else [cell for cell in re.split(rb'[\n\t,"<>]', sample) if not cell.isascii()]
+    found = chardet.detect(
+        b"\n".join(telling) or sample,
+        max_bytes=_EVIDENCE_BYTES if telling else _SAMPLE_BYTES,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=("cp874", "tis-620"),  # Kana in EUC-JP passes for Thai.
+        no_match_encoding="cp932",  # Kana with no kanji matches nothing.
+    )
     return found["encoding"] if found["encoding"] and found["confidence"] > _LEAST_CONFIDENCE else "utf-8"
 
 

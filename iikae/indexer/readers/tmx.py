@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from iikae.entries import Entry, Skipped, Translation
+from iikae.indexer.readers.formats import ReadOptions
 from iikae.indexer.readers.languages import Units, language_of_label
 from iikae.indexer.readers.markup import BREAK, XML_LANG, Codes, Element, joined, units_of
-from iikae.indexer.readers.options import ReadOptions
 from iikae.indexer.readers.streams import Source
 
 TAG_PROPERTY = "x-tag"

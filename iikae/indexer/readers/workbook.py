@@ -22,7 +22,7 @@ from iikae.entries import Entry, Skipped
 from iikae.errors import CorpusError, IikaeError
 from iikae.indexer.readers.columns import folded, header_index
 from iikae.indexer.readers.delimited import NO_TEXT, Cells, filled_head
-from iikae.indexer.readers.options import ReadOptions
+from iikae.indexer.readers.formats import ReadOptions
 from iikae.indexer.readers.rows import table_entries
 from iikae.indexer.readers.streams import Source, check_expansion
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from iikae.entries import Entry, Skipped, Translation
+from iikae.indexer.readers.formats import ReadOptions
 from iikae.indexer.readers.languages import Units, evident_language, language_of_label
 from iikae.indexer.readers.markup import XML_LANG, Codes, Element, local_name, units_of
-from iikae.indexer.readers.options import ReadOptions
 from iikae.indexer.readers.streams import Source
 
 UNITS = ("trans-unit", "unit")
 MEMOQ, PHRASE = "{MQXliff}", "{http://www.memsource.com/mxlf/2.0}"
 
-_UNFINISHED = re.compile(r"^(?:new|initial)$|needs|reject|draft|fuzzy", re.IGNORECASE)
+_UNFINISHED = re.compile(r"^(?:new|initial)$|needs|reject|draft|fuzzy|machine", re.IGNORECASE)
 _CONFIRMED = re.compile(r"Translated$|Approved|.*Confirmed$|Proofread")  # By Trados, and by memoQ.
 
 
@@ -107,6 +107,8 @@ def unfinished(segment: Segment) -> str:
         return "not confirmed"
     holder = unit.find("{*}target") if status is None or in_trados else status
     state, detail = ("", "") if holder is None else (holder.get("state", ""), holder.get("state-qualifier", ""))
+    if holder is not None and "reject" in holder.get("subState", "").lower():
+        return "rejected"
     if _UNFINISHED.search(state):
         return state
     if detail.startswith("rejected") or (not (state or own) and re.search("fuzzy|suggestion|-mt$", detail)):
