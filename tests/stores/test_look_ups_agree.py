@@ -60,7 +60,9 @@ def answers(store, lang, tags, texts):
             "entries": (entries := list(snapshot.entries(tags))),
             "ids": snapshot.with_ids([entry.id for entry in entries[::9]] + ["0" * 32], tags),
             "history": snapshot.history(),
-            "find": [snapshot.find(text, tags, 4) for text in ["", "a", "SS", "İ", "𠮷", "駅カ", "a b", "b_", "aba"]],
+            "find": [
+                snapshot.find(text, tags, 4) for text in ["", "a", "SS", "İ", "i", "𠮷", "駅カ", "a b", "b_", "aba"]
+            ],
         }
         for limit in (3, CROWD):
             for keys in (KEYS[:1], KEYS, [*KEYS, *range(1, 30)]):

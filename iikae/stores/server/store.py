@@ -152,6 +152,7 @@ class ServerStore(Store):
         added = removed = 0
         for _ in range(_TRIES):
             corpus = self._present(self._indices.writable())
+            self._check_format(corpus.manifest)
             self._check(corpus.manifest, manifest or corpus.manifest)
             writer = IndexWriter(self._connection, corpus.index)
             try:
@@ -199,8 +200,9 @@ class ServerStore(Store):
             stored.load_language(self.location)  # It says to reindex.
 
     def _check(self, stored: Manifest, manifest: Manifest) -> None:
-        self._check_format(stored)
         if stored != manifest:
+            for side in range(len(stored.sides)):
+                stored.load_language(self.location, side)  # It says to reindex, if that is the cause.
             raise StoreError(f"{self.location} was rebuilt with other settings meanwhile; run the import again")
 
     def _contended(self) -> StoreError:
