@@ -51,6 +51,8 @@ def test_frames(one, other, shared):
         ["What is the fee", " and when is it due?"],
         ["Thank you very much,", " that is all."],
         ["Yes, please."],
+        ["No, thank you,", " that is all."],
+        ["Right, I need two."],
         ["If it hurts, call me."],
         ["It is open, isn't it?"],
     ],

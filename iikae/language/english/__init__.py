@@ -6,7 +6,7 @@ from itertools import pairwise
 import simplemma
 
 from iikae.language.base import Language
-from iikae.language.english.clauses import clauses_of
+from iikae.language.english.clauses import clauses_of, cut_places
 from iikae.language.english.contrast import UNCASED, case_difference, contrast
 from iikae.language.english.reader import Plain, Reader
 from iikae.language.english.slots import frames_of, slots_of
@@ -98,7 +98,7 @@ class EnglishSentence(Sentence):
             return [(0, len(self.text))]
         if self._cuts is None:
             line = self._reader.located(self.text)
-            self._cuts = [line.span(clause.end, clause.end + 1)[1] for clause in clauses_of(line.symbols)[:-1]]
+            self._cuts = [line.span(place, place + 1)[1] for place in cut_places(line.symbols)]
         return list(pairwise([0, *self._cuts, len(self.text)]))
 
 

@@ -34,6 +34,17 @@ def clauses_of(symbols: Sequence[str]) -> list[Clause]:
     return [*clauses, Clause(start, len(symbols), "")] if start < len(symbols) else clauses
 
 
+def cut_places(symbols: Sequence[str]) -> list[int]:
+    """The closers after which a translation can be cut too. Alone, "Right" may be a side, and "thanks" no refusal."""
+    places = []
+    for clause, following in pairwise(clauses_of(symbols)):
+        alone = symbols[clause.start] if clause.end - clause.start == 1 else ""
+        declines = alone == "no" and symbols[following.start] in ("thanks", "thanks_a_lot")
+        if not declines and alone not in ("right", "fine", "cool"):
+            places.append(clause.end)
+    return places
+
+
 def put_in_cuts(line: Line, speech: Phase) -> None:
     """The rules see only a few words at a time, so a cut that they doubt is weighed here against all before it."""
     symbols = line.symbols

@@ -1,5 +1,6 @@
 """Names the way in which two plain forms differ, and decides whether capitals alone make a difference."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -71,8 +72,8 @@ def contrast(original: str, candidate: str) -> Difference:
 
 
 def _shown(form: str | bool) -> str:
-    text = str(form)
-    return (text.removeprefix(LITERAL) or text).replace("_", " ").replace("␣", " ")
+    text = re.sub(r"(?<=[^=])_(?=.)", " ", str(form))
+    return (text.removeprefix(LITERAL) or text).replace("␣", " ")
 
 
 def _acts(words: Sequence[Token]) -> str:
