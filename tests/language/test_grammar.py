@@ -129,6 +129,7 @@ def test_times(code, text, old, new, expected):
         ("I waited for her.", "she", "he", "I waited for him."),
         ("The bag is his.", "he", "i", "The bag is mine."),
         ("We sold our boat.", "we", "they", "They sold their boat."),
+        ("I broke my leg.", "i", "he", "He broke his leg."),
         ("Tom gave her money.", "she", "he", None),
         ("He's gone.", "he", "i", None),
         ("I read the book.", "i", "he", None),

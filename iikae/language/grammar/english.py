@@ -175,8 +175,8 @@ class EnglishGrammar(Grammar):
             f"{lemma}s",
         ):
             return None  # It may be a verb or an adjective.
-        if before[-1] == "to" and head.surface.islower() and not is_plural:
-            return None  # It may be an infinitive.
+        if (before[-1] == "to" and head.surface.islower() and not is_plural) or self.day_parts.search(head.form):
+            return None  # It may be an infinitive, or say when.
         return _Place(preposition if preposition in _PREPOSITIONS else "", determiner, is_plural)
 
     def is_usual(self, place: Hashable, seen: list[Hashable]) -> bool:

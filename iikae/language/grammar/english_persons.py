@@ -3,6 +3,7 @@
 import re
 
 from iikae.language.base import Word
+from iikae.language.english.vocabulary import is_common_word
 from iikae.language.grammar.base import Patch, opens_sentence, word_classes
 
 _CLASSES = word_classes("english")
@@ -64,7 +65,7 @@ def _verb_of(tokens: list[str], subject: int) -> int | None:
 
 def _agreeing(tokens: list[str], at: int, lemma: str, old: str, new: str) -> str | None:
     verb = tokens[at]
-    if verb in _CLASSES["modals"]:
+    if verb in _CLASSES["modals"] or verb in _CLASSES["past"]:
         return verb
     if forms := next((forms for forms in _CONJUGATIONS if forms[_AGREEMENT[old]] == verb), None):
         agreeing = forms[_AGREEMENT[new]]
@@ -74,4 +75,6 @@ def _agreeing(tokens: list[str], at: int, lemma: str, old: str, new: str) -> str
     third = re.sub("(?<=[^aeiou])y$", "ie", lemma) + ("es" if lemma.endswith(("s", "x", "ch", "sh", "o")) else "s")
     if verb not in (lemma, third):
         return verb  # A past tense.
+    if not is_common_word(third):
+        return None
     return (third if verb == lemma else lemma) if (verb == third) == (_AGREEMENT[old] == 1) else None

@@ -84,6 +84,8 @@ def suits(swap: Swap, old: Rendering, evidence: Evidence) -> bool:
         if together := evidence[(*swap.new.terms, term)]:
             if rest and sum(word in pair.content for pair in together) < _TO_GO_TOGETHER * len(together):
                 return False
+            if not rest and all(len(pair.content) > len(swap.new.terms) for pair in together):
+                return False  # The example needs no verb, but beside the new noun the others all have one.
         elif len(alone) >= _FEW_PAIRS and count < _TO_HAVE_ONE_SENSE * len(alone):
             return False
     return True
