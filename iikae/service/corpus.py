@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -98,11 +99,14 @@ class Corpus(NamedTuple):
         if access.is_scoped:
             stored["tags"] = {tag: count for tag, count in stored["tags"].items() if access.may_name([tag])}
         targets = {side: self.targets(side) for side in self.sides()}
+        directions: list[tuple[str, str | None]] = [(side, to) for side, own in targets.items() for to in own]
+        # A corpus with no translations is still looked up in.
+        directions = directions or [(side, None) for side in targets]
         return stored | {
             "preset": options.preset,
             "translates": options.engine is not None,
             "translates_into": next(iter(targets.values())),
-            "directions": [{"from": side, "to": to or None} for side, own in targets.items() for to in own or [""]],
+            "directions": [{"from": side, "to": to} for side, to in directions],
             "scope": access.tags,
             "write": access.write,
             "logs_hits": options.log_hits,
@@ -160,7 +164,7 @@ class Corpus(NamedTuple):
         options, sides = self.backend.options, self.sides()
         is_foreign = not job.pre_edit and job.lang is not None and closest(job.lang, sides) is None
         source = normalise(job.lang) if job.lang and is_foreign else self.side(job.lang)
-        to = normalise(job.to) if job.to else next((t for t in options.targets if not covers(t, source)), None)
+        to = normalise(job.to) if job.to else min(options.targets, key=partial(covers, source), default=None)
         if to and not self.allows(to):
             raise UsageError(f"this service translates into {', '.join(options.targets)}, not into {to}")
         engine: Engine | None = self.backend.engine_from(source, sides) if job.use_engine else None

@@ -76,6 +76,9 @@ def test_sides_contexts_and_slots(serve, store):
     # A function is not told the languages, so it is kept to the first side.
     back = results(client, "translate", sentences=["Geöffnet", "Es schneit."], lang="de-DE")
     assert [each["translation"] for each in back] == ["Open", None]
+    one_way = serve(store, engine=None, targets=("de",))
+    assert one_way.get("/v1/info").json()["directions"] == [{"from": "en", "to": "de"}]
+    assert one_way.post("/v1/translate", json={"sentences": ["Geöffnet"], "lang": "de"}).status_code == 422
 
 
 def test_find_and_gaps(client):

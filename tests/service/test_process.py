@@ -7,8 +7,10 @@ import pytest
 
 from iikae.stores import open_store
 from iikae.stores.hits import open_hit_log
-from tests.service.corpus import HESITANT_MAP, INPUTS, MAP, TICKET, engine_spec, fill
+from tests.service.corpus import HESITANT_MAP, INPUTS, KEY, MAP, TICKET, engine_spec, fill
 from tests.service.process import Service, wait_for
+
+NEW_CONNECTION = {"Connection": "close"}
 
 
 def retrieve(client, text=HESITANT_MAP):
@@ -54,7 +56,7 @@ def test_sigterm_finishes_the_requests_under_way(phrases, tmp_path, workers):
             under_way = pool.submit(service.client.post, "/v1/translate", json={"sentences": [TICKET]})
             wait_for((tmp_path / "stalled").exists)
             for _ in range(20):  # A stalled engine holds up nothing else. Any worker may take each new connection.
-                service.client.post("/v1/retrieve", json={"sentences": [MAP]}, headers={"Connection": "close"})
+                service.client.post("/v1/retrieve", json={"sentences": [MAP]}, headers=NEW_CONNECTION)
             assert 'iikae_verdicts_total{kind="accepted"} 20.0' in service.client.get("/metrics").text
             children = psutil.Process(service.process.pid).children(recursive=True)
             service.process.terminate()
@@ -66,6 +68,15 @@ def test_sigterm_finishes_the_requests_under_way(phrases, tmp_path, workers):
         assert service.process.wait(30) == 0
         assert "Traceback" not in service.log
         wait_for(lambda: all(map(has_ended, children)))
+
+
+def test_any_worker_undoes_an_edit(tmp_path):
+    with Service("--store", fill(str(tmp_path / "store")), "--workers", 2, key=KEY) as service:
+        reply = service.client.post("/v1/entries", json={"entries": [{"text": "雪です。"}]})
+        for _ in range(21):  # Undoing an undo does the edit again.
+            reply = service.client.post("/v1/entries/undo", json={"undo": reply.json()["undo"]}, headers=NEW_CONNECTION)
+            assert reply.status_code == 200
+        assert retrieve(service.client, "雪です。").json()["results"][0]["matches"] == []
 
 
 def has_ended(process):
