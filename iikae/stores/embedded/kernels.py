@@ -76,6 +76,7 @@ def open_search(segment: Arrays, limits: Limits, batch: Batch) -> Hits:
     lengths, shortest = limits.lengths, limits.shortest
     suspects = np.empty(len(lengths) + 1, np.int32)
     tallies = np.empty(len(shortest) * BLOCK, np.uint8)
+    pairs = np.zeros(len(tallies), np.uint8)  # The bigrams' part, until it is added in.
     peaks = np.empty(len(shortest), np.float32)
     word_scale, bigram_scale = _SCALES[batch.overlap]
     for number in range(len(batch.word_starts) - 1):
@@ -90,9 +91,10 @@ def open_search(segment: Arrays, limits: Limits, batch: Batch) -> Hits:
             if position > 1:
                 weight = 1.0 if previous & 1 else weight
                 bigrams += weight
-                _tally(segment, previous << CODE_BITS | code, int(np.ceil(bigram_scale * weight)), tallies)
+                _tally(segment, previous << CODE_BITS | code, int(np.ceil(bigram_scale * weight)), pairs)
         own_length = np.float32(((words * bigrams) ** 0.5, words, bigrams)[batch.overlap])
         first_hit = len(hits)
+        _add_pairs(tallies, pairs, shortest, batch.overlap == BOTH)
         level = min(_find_peaks(tallies, shortest, own_length, peaks), _TALLY_PER_SCORE[batch.overlap])
         # The highest tallies go first, since each good sentence found raises the bar for the rest.
         while True:
@@ -174,6 +176,28 @@ def _tally(segment: Arrays, feature: int, gain: int, tallies: Array) -> None:
         at = _find(segment.features, feature)
         for sentence in segment.postings[segment.posting_starts[max(at, 0)] : segment.posting_starts[at + 1]]:
             tallies[np.uint32(sentence)] = min(tallies[np.uint32(sentence)], room) + gain
+
+
+def _add_pairs(tallies: Array, pairs: Array, shortest: Array, is_geometric: bool) -> None:
+    """Add the bigrams' tallies to the words', and clear them. A geometric mean is lower if few bigrams are shared."""
+    plain = 0  # The blocks with one-word sentences come first, and those are scored by words alone.
+    for block in range(len(shortest)):
+        plain = block + 1 if shortest[block] <= 0 or not is_geometric else plain
+    for at in range(plain * BLOCK):
+        tallies[at] = _sum(tallies[at], pairs[at])
+    own, own_pairs = tallies[plain * BLOCK :], pairs[plain * BLOCK :]
+    for at in range(len(own)):
+        words, bigrams = own[at], own_pairs[at]
+        # The same bound as their sum's, but tightest where c1 is eight times c2.
+        half = np.uint8(words - (words >> 1)) if words < _FULL else words
+        lowest = min(_sum(words, bigrams), _sum(half, _sum(bigrams, bigrams)))
+        own[at] = lowest if bigrams else bigrams
+    pairs[:] = 0
+
+
+def _sum(first: Any, second: Any) -> Any:
+    """Of two bytes, or else _FULL."""
+    return np.uint8(min(first, np.uint8(_FULL - second)) + second)
 
 
 def _bar(batch: Batch, number: int) -> Any:
@@ -309,6 +333,8 @@ HELPERS = (
     _close_query,
     _insert,
     _tally,
+    _add_pairs,
+    _sum,
     _bar,
     _rate,
     _find_peaks,
