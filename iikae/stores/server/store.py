@@ -81,7 +81,7 @@ class ServerStore(Store):
                 if current and replacing != EVERYTHING:  # Another first import finished before this one.
                     return self._add(manifest, records_of(self._patient(new).entries(), manifest), replacing, imports)
                 removed = self._count(current) if current else 0
-                if self._indices.switch(current and current.index, new.index):
+                if self._indices.switch(current.index if current else None, new.index):
                     return Written(added, removed)
         raise self._contended()
 
