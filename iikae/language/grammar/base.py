@@ -56,7 +56,7 @@ class Time(NamedTuple):
     def of(cls, value: str) -> "Time | None":
         """From a slot's value, such as "19:30" or "7:30?"."""
         found = re.fullmatch(r"(\d\d?):(\d\d)(\?)?", value)
-        return cls(int(found[1]), int(found[2]), not found[3]) if found else None
+        return cls(int(found[1]), int(found[2]), not found[3]) if found and int(found[1]) < 24 else None
 
     def may_be(self, other: "Time") -> bool:
         hours = 24 if self.settled and other.settled else 12

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from iikae.errors import SentenceError
 from iikae.language import Language, Sentence, Slot, Word
 from iikae.language.grammar import grammar_of, grammar_shown_by
-from iikae.language.grammar.base import Patch, Time, end_of, patched
+from iikae.language.grammar.base import Patch, end_of, patched
 from iikae.language.placeholders import PLACEHOLDER
 from iikae.stores.base import Snapshot, Store
 from iikae.translator.adaptation.evidence import Evidence, Pair
@@ -101,7 +101,7 @@ def _patches(stored: Sentence, example: Pair, new: Slot, old: Slot, language: La
         found = only(found for found in PLACEHOLDER.finditer(example.translation) if found[0] == old.text)
         return [Patch(*found.span(), new.text)] if found and stored.text.count(old.text) == 1 else None
     values = Values(stored, example.translation, language, example.target)
-    if old.kind == "time" and (Time.of(old.value) or Time.of(new.value)):
+    if old.kind == "time" and ":" in old.value + new.value:
         return values.clock(new, old)
     return values.words(new, old)
 

@@ -27,6 +27,8 @@ def copied(swap: Swap, evidence: Evidence) -> list[Patch] | None:
     span = copy_of(swap.old.text, translation)
     if not swap.is_name or span is None or swap.may_change_gender(*span):
         return None
+    if name.isupper() != swap.old.text.isupper() and swap.old.terms != swap.example.terms and not swap.in_passing:
+        return None  # "OK" and "PDF" are not names as "John" is.
     pairs = evidence.with_phrase(swap.new)
     copies = [(pair.translation, found) for pair in pairs if (found := copy_of(name, pair.translation))]
     if len(copies) < _TO_BE_WRITTEN * len(pairs) or not (copies or _is_never_translated(swap, evidence)):
