@@ -7,7 +7,7 @@ import typer
 
 from iikae.commands import common, engines
 from iikae.commands.groups import with_options
-from iikae.commands.output import progress, warn
+from iikae.commands.output import progress, results_only, warn
 from iikae.commands.reporting import HtmlOption, ReportJsonOption, show_report
 from iikae.entries import Entry
 from iikae.evaluation.sheets import check_new_table, write_table
@@ -53,7 +53,7 @@ def pre_editing(
     if to_judge:
         check_new_table(to_judge)
     verdicts = read_judgements(judgements) if judgements else None
-    with open_store(store) as corpus:
+    with results_only(), open_store(store) as corpus:
         with corpus.read(lang) as snapshot:
             language = snapshot.language.code
         items = list(read_corpus([inputs], language, ReadOptions(encoding=encoding)))

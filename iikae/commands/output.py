@@ -5,10 +5,12 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from typing import TextIO
 
 MARKS = "[]"  # Around the words that differ.
 
+_kept: list[TextIO] = []  # The real standard output, while `results_only` holds.
 _encode_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 # What UTF-8 cannot carry, and what some readers take for the end of a line.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -22,11 +24,26 @@ def use_utf8() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
 
 
+@contextmanager
+def results_only() -> Iterator[None]:
+    """Send what a user's engine prints, as model loaders do, to standard error."""
+    _kept.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _kept.pop()
+
+
+def _results() -> TextIO:
+    return _kept[0] if _kept else sys.stdout
+
+
 def print_line(text: str) -> None:
     try:
-        sys.stdout.write(text + "\n")
+        _results().write(text + "\n")
     except UnicodeEncodeError:  # Half of a UTF-16 pair.
-        sys.stdout.write(text.encode("utf-8", "backslashreplace").decode() + "\n")
+        _results().write(text.encode("utf-8", "backslashreplace").decode() + "\n")
 
 
 def print_json(value: object) -> None:
@@ -39,7 +56,7 @@ def json_line(value: object) -> str:
 
 
 def flush() -> None:
-    sys.stdout.flush()
+    _results().flush()
 
 
 def warn(text: str) -> None:
@@ -54,8 +71,8 @@ def printable(text: str) -> str:
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned at a terminal, and tab-separated for a pipe. Empty `headers` print no header."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
-    if not sys.stdout.isatty():
-        sys.stdout.writelines("\t".join(row) + "\n" for row in [headers, *cells] if row)
+    if not _results().isatty():
+        _results().writelines("\t".join(row) + "\n" for row in [headers, *cells] if row)
         return
     from rich.console import Console
     from rich.table import Table
@@ -69,7 +86,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         for text in texts:
             text.highlight_regex(f"\\{MARKS[0]}.*?\\{MARKS[1]}", "bold yellow")
         table.add_row(*texts)
-    Console().print(table)
+    Console(file=_results()).print(table)
 
 
 @contextmanager

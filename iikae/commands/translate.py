@@ -11,7 +11,7 @@ from iikae.commands import common, engines
 from iikae.commands.groups import with_options
 from iikae.commands.inputs import bursts_from
 from iikae.commands.method import method
-from iikae.commands.output import flush, print_json, print_line, printable, warn
+from iikae.commands.output import flush, print_json, print_line, printable, results_only, warn
 from iikae.errors import EngineError, UsageError
 from iikae.retriever import Settings
 from iikae.translator import Hardness, PreEditor, Translated, open_engine
@@ -50,7 +50,7 @@ def translate(
         explain = sys.stdout.isatty()
     show = _print_json if as_json else _explain if explain else _print_translation
     tally = _Tally(reasons_shown=as_json or explain)
-    with ExitStack() as opened:
+    with results_only(), ExitStack() as opened:
         editor = PreEditor(
             opened.enter_context(open_engine(engine, options(store))) if engine else None,
             store,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from iikae.errors import EngineError
+from iikae.errors import UsageError
 from iikae.parallel import batched
 from iikae.translator.engine import Engine, Output, Task, failure
 from iikae.translator.hardness import Hardness
@@ -13,7 +13,7 @@ class Asker:
     """For one stream of inputs. Once the engine is down, it is not asked again, and `outage` says why."""
 
     def __init__(self, engine: Engine, task: Task, hardness: Hardness) -> None:
-        self.outage: EngineError | None = None
+        self.outage: Exception | None = None
         self._engine, self._task, self._hardness = engine, task, hardness
         self._outputs: dict[tuple[str, str], Output] = {}
 
@@ -35,9 +35,11 @@ class Asker:
         if not self.outage:
             try:
                 return self._engine.ask([text for text, _ in batch], self._task, [whole for _, whole in batch])
-            except EngineError as error:
+            except UsageError:
+                raise
+            except Exception as error:  # A user's function raises whatever its client does.
                 self.outage = error
-        return [failure(str(self.outage))] * len(batch)
+        return [failure(str(self.outage) or type(self.outage).__name__)] * len(batch)
 
     def _judged(self, text: str, source: str, route: Route, output: Output) -> Translated:
         flaws = self._hardness.flaws(source, output, self._task)

@@ -7,10 +7,10 @@ from itertools import pairwise
 import regex
 
 from iikae.language import load_language
-from iikae.language.codes import is_spaced, primary, script
-from iikae.language.grammar import grammar_of, spelt_numbers
-from iikae.language.placeholders import PLACEHOLDER, placeholders
+from iikae.language.codes import could_be, primary, script
+from iikae.language.placeholders import placeholders
 from iikae.translator.engine import Task
+from iikae.translator.numbers import lost_numbers
 
 _MOST_GROWTH = 2.5  # Of a text's length, either way, beyond the slack.
 _SLACK = 20  # Letters. "Hi" may well become "Guten Tag".
@@ -18,20 +18,16 @@ _SHORTER_BY_A_SENTENCE = 0.75
 _LONGEST_INNOCENT_COPY = 3  # Words in lower case. Longer runs are not names or loans.
 _MOST_REPEATED_TRIGRAMS = 2
 _MOST_REPEATED_SHARE = 0.25  # Of a text's trigrams; lists repeat a few.
-_LARGEST_SPELT = 20  # In a language whose number words are not known, this much may be written in words.
-_LARGEST_KNOWN = 100  # Of the numbers in words that other languages' lists hold.
-_ALSO_WORDS = {0, 1, 2}  # "No", "a" and "both" say these with no numeral.
-_MYRIADS = frozenset("万億亿千百")  # With these, one value has other digits.
 
 _NOT_SAID = re.compile(r"""<[^<>]+>|\S+://\S+|\S+@\S+|["“„«「][^"“”„«»「」]*["”“»」]|`[^`]*`""")
-_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{L}\p{M}\d]+(?:['’]\p{L}+)?")
+_WORD = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[[\p{L}\p{M}\d]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+(?:['’]\p{L}+)?",
+    regex.V1,
+)
 _HAN, _SYLLABLE = re.compile("[\u3400-\u9fff]"), re.compile("[\u3040-\u30ff\uac00-\ud7a3]")
 _POSITION = re.compile(r"%\d+\$")
+_STUTTER = re.compile(r"\b([^\W\d]{2,}) \1 \1\b", re.IGNORECASE)
 _THRICE = re.compile(r"(\D{2,60}?)\1\1")
-_GROUPING = re.compile(r"(?<=\d)[,.，、' \u00a0\u202f](?=\d{3}(?!\d))")
-_DIGITS = re.compile(r"\d{1,18}")
-# What may be put with no number, or with another: a month, a date, an hour, a year of an era.
-_CALENDAR = re.compile(r"\d+(?=[月時时월]| ?[ap]\.?m\b)|\d+[/:]\d+|(?<=令和|平成|昭和)\d+", re.IGNORECASE)
 _SCRIPTS = {
     "Jpan": r"\p{Han}\p{Hiragana}\p{Katakana}ー",
     "Kore": r"\p{Han}\p{Hangul}",
@@ -52,13 +48,17 @@ def misfits(source: str, translation: str, task: Task) -> list[str]:
         # A translation may number its placeholders in order to move them, as in "%2$s in %1$s".
         kept = {form for each in placeholders(translation) for form in (each, _POSITION.sub("%", each))}
         found += [f"{each} is lost" for each in ours_placed if kept.isdisjoint((each, _POSITION.sub("%", each)))]
-    return found + _lost_numbers(source, translation, task)
+    return found + lost_numbers(source, translation, task)
 
 
 def flaws(source: str, translation: str, task: Task) -> list[str]:
     """The misfits, and the ways in which engines break down."""
     found = misfits(source, translation, task)
     ours, theirs = (_WORD.findall(_NOT_SAID.sub(" ", text)) for text in (source, translation))
+    if "<unk>" in translation and "<unk>" not in source:
+        found.append("it holds <unk>")
+    if any(map(str.isalpha, source)) and not any(map(str.isalnum, translation)):
+        found.append("it has no words")
     if _is_untranslated(ours, theirs, translation, task):
         found.append("text is left untranslated")
     if _loops(ours, theirs, translation):
@@ -76,6 +76,10 @@ def length_of(text: str) -> float:
 
 
 def _loops(ours: list[str], theirs: list[str], translation: str) -> bool:
+    if _STUTTER.search(translation) and not any(
+        first.lower() == second.lower() or first.isdigit() for first, second in pairwise(ours)
+    ):
+        return True
     excess = _repeats(theirs) - _repeats(ours)
     if excess <= _MOST_REPEATED_TRIGRAMS:
         return False
@@ -97,6 +101,10 @@ def _is_untranslated(ours: list[str], theirs: list[str], translation: str, task:
         return False
     if not translation.isascii() and _in_foreign_script(ours, theirs, task.target):
         return True
+    plain = [word for word in theirs if word.islower() and len(word) > 1]
+    is_latin = script(task.target) in ("Latn", "")
+    if not is_latin and len(plain) > 1 and not could_be(task.target, translation):
+        return True
     if primary(task.target) != (source := primary(task.source or "en")):
         telltales = load_language(source).telltales
         # Between capitals, as in "Lord of the Rings", it is part of a name.
@@ -105,9 +113,8 @@ def _is_untranslated(ours: list[str], theirs: list[str], translation: str, task:
             for before, (word, after) in zip(["", *theirs], pairwise([*theirs, ""]), strict=False)
             if (word if before else word.lower()) in telltales and not (after[:1].isupper() or before in telltales)
         ]
-        if len(left) >= 2 or (left and (len(theirs) <= 5 or left[0] not in ours)):
+        if len(left) >= 2 or (left and (len(theirs) <= 5 or left[0] not in ours or not is_latin)):
             return True
-    plain = [word for word in theirs if word.islower() and len(word) > 1]
     shared = set(plain).intersection(ours)
     if ours == theirs and len(ours) > 1 and shared:
         return True
@@ -124,30 +131,3 @@ def _in_foreign_script(ours: list[str], theirs: list[str], target: str) -> bool:
     letters = _SCRIPTS.get(name, rf"\p{{Script={name}}}")
     foreign = regex.compile(rf"[^\P{{L}}\p{{Latin}}\p{{Common}}{letters}]")
     return any(foreign.search(word) and len(word) + (word >= "\u0e00") > 1 for word in set(theirs).intersection(ours))
-
-
-def _lost_numbers(source: str, translation: str, task: Task) -> list[str]:
-    ours = _numbers(source)
-    if task.source and is_spaced(task.source):  # Otherwise a numeral may be a part of some other word, as in 十分.
-        words = [each.value for each in grammar_of(task.source).numbers(source) if each.style == "words"]
-        ours |= {int(value) for value in words if value.isdecimal() and 1 < int(value) <= _LARGEST_KNOWN}
-    if not ours or not (lost := ours - (theirs := _numbers(translation))):
-        return []
-    if not _MYRIADS.isdisjoint(source + translation):
-        return []
-    spelt = spelt_numbers(translation, task.target or "und")
-    kept, run = theirs | (spelt or set()), "".join(_DIGITS.findall(translation))
-    lost -= kept | {hour + half_day for hour in kept if hour <= 24 for half_day in (12, -12)}
-    lost = {number for number in lost if number < 100 or str(number) not in run}  # Digits may be grouped anew.
-    if lost and all(number in ours or number - 12 in ours for number in theirs):
-        # No other number stands in its place, so it may only be written in another way.
-        lost -= _numbers(" ".join(_CALENDAR.findall(source))) | _ALSO_WORDS
-        lost = {number for number in lost if spelt is not None or number > _LARGEST_SPELT}
-    return [f"the number {number} is lost" for number in sorted(lost)]
-
-
-def _numbers(text: str) -> set[int]:
-    """Those in digits, of any script."""
-    if not _DIGITS.search(text):
-        return set()
-    return set(map(int, _DIGITS.findall(_GROUPING.sub("", PLACEHOLDER.sub(" ", text))))) - {0}

@@ -71,7 +71,7 @@ class PreEditor:
             self._log = self._opened.enter_context(closing(open_hit_log(self.store)))
 
     def translate(self, text: str, context: str = "") -> Translated:
-        """Raises EngineError if the engine is down and the store cannot answer."""
+        """Raises the engine's error if it is down and the store cannot answer."""
         return self.translate_batch([text], [context])[0]
 
     async def translate_async(self, text: str, context: str = "") -> Translated:
@@ -83,7 +83,7 @@ class PreEditor:
         return await in_thread(self.translate_batch, texts, contexts)
 
     def translate_batch(self, texts: Sequence[str], contexts: Sequence[str] | None = None) -> list[Translated]:
-        """While the engine is down, the inputs that need it are `failed`. If that is all of them, it is EngineError."""
+        """While the engine is down, the inputs that need it are `failed`. If all do, its error is raised."""
         asker = self._asker(texts)
         results = self._batch(texts, contexts or [""] * len(texts), asker)
         if asker and asker.outage and not any(result.translation for result in results):
@@ -93,7 +93,7 @@ class PreEditor:
     def translate_many(self, texts: Iterable[str], context: str = "") -> Iterator[Translated]:
         """One result for each text, in order, a batch at a time.
 
-        If the engine goes down, the store still answers what it can, and EngineError follows the last result.
+        If the engine goes down, the store still answers what it can, and its error follows the last result.
         """
         return self._stream(texts, context, self._asker(texts))
 

@@ -22,6 +22,13 @@ from iikae.translator.flaws import flaws
         ("en de", "Take 3 drops.", "Nehmen Sie die Tropfen.", "3 is lost"),
         ("en de", "Take 3 drops.", "Nehmen Sie 8 Tropfen.", "3 is lost"),
         ("en de", "Take three drops.", "Nehmen Sie zwei Tropfen.", "3 is lost"),
+        ("ja en", "切手を三枚ください。", "Two stamps, please.", "3 is lost"),
+        ("ja en", "3万円です。", "It is 3 yen.", "30000 is lost"),
+        ("en de", "I like it.", "...", "no words"),
+        ("en de", "I like it.", "Ich <unk> es.", "<unk>"),
+        ("en de", "I love it.", "Ich ich ich liebe es.", "loops"),
+        ("en ja", "Where is the exit?", "出口はthe exitどこですか", "untranslated"),
+        ("en ja", "Where is the exit?", "Wo ist der Ausgang?", "untranslated"),
         ("en de", "Saved {name}.", "Gespeichert.", "{name} is lost"),
     ],
 )

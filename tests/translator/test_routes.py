@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from iikae import EngineError, Entry, Indexer, PreEditor, Translation, UsageError
+from iikae import Entry, Indexer, PreEditor, Translation, UsageError
 from iikae.translator import Engine
 
 PAIRS = [
@@ -97,15 +97,17 @@ def test_what_is_stored_is_answered_while_the_engine_is_down(small, run, tmp_pat
 
     def down(texts):
         calls.append(texts)
-        raise EngineError("no answer")
+        raise ConnectionError("no answer")
 
     editor = PreEditor(down, small)
     results = editor.translate_batch(["uh the pool looks cold", "Okay."])
     assert [(result.translation, result.failed) for result in results] == [(None, True), ("In Ordnung.", False)]
     assert len(calls) == 1
-    with pytest.raises(EngineError, match="no answer"):
+    with pytest.raises(ConnectionError, match="no answer"):
         editor.translate("The pool looks cold.")
-    (tmp_path / "down.py").write_text("import iikae\ndef run(texts):\n    raise iikae.EngineError('no answer')\n")
+    (tmp_path / "down.py").write_text(
+        "import iikae\nprint('loading')\ndef run(texts):\n    raise iikae.EngineError('no answer')\n"
+    )
     lines = "The pool looks cold.\n" * 600 + "Okay.\n"
     done = run("translate", "--store", small, "--engine", f"python:{tmp_path / 'down.py'}:run", input=lines)
     assert (done.exit_code, done.stdout, "no answer" in done.stderr) == (1, "\n" * 600 + "In Ordnung.\n", True)
