@@ -143,6 +143,9 @@ class _Filler:
         )
         if self._engine:
             found |= self._translated(self._engine, [key for key in keys + phrases if key not in found], target)
+        for segment, result in zip(segments, map(found.get, keys), strict=True):
+            if result and result.flaws:
+                self.report.warnings.append(f"line {segment.line}: hard: {', '.join(result.flaws)}")
         known = {text: found[text, context].translation or "" for text, context in phrases if (text, context) in found}
         return [
             segment.inline.fill(result.translation or "", self._is_sure(segment, result), known) if result else None

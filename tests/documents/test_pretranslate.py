@@ -143,3 +143,13 @@ def test_translation_stored_for_another_sense_needs_review(tmp_path):
     content += "".join(f'\nmsgctxt "{use}"\nmsgid "{text}"\nmsgstr ""\n' for use, text in wanted)
     pretranslate(write(tmp_path, "de.po", content), output := tmp_path / "out.po", store)
     assert messages(output) == [("Nah", False), ("Nah", True), ("Ordner", False)]
+
+
+def test_flawed_machine_translation_is_named_by_its_line(tmp_path):
+    def engine(texts):
+        return ["Es ist gut, " * 6 if "Zebras" in text else "Guten Morgen." for text in texts]
+
+    cues = "1\n00:00:01,000 --> 00:00:02,000\nGood morning.\n\n2\n00:00:03,000 --> 00:00:04,000\nZebras sleep.\n"
+    report = pretranslate(write(tmp_path, "a.srt", cues), tmp_path / "out.srt", engine=engine, lang="en", to="de")
+    [warning] = report.warnings
+    assert warning.startswith("line 7: hard: ") and "loops" in warning
