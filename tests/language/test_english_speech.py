@@ -144,3 +144,11 @@ def test_an_access_key_leaves_the_word_but_must_agree(marked, plain):
     assert ENGLISH.analyze(marked).terms[-1:] == ENGLISH.analyze(plain).terms
     assert not says(marked, plain)
     assert not says(plain, marked)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("Okay, please wait.", True), ("Let's go.", True), ("It is late.", False), ("Is it?", False), ("Can you?", None)],
+)
+def test_is_request(text, expected):
+    assert ENGLISH.analyze(text).is_request is expected

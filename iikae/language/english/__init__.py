@@ -12,7 +12,7 @@ from iikae.language.english.reader import Plain, Reader
 from iikae.language.english.slots import frames_of, slots_of
 from iikae.language.english.tidying import UNFINISHED, tidied
 from iikae.language.english.tokens import split_sentences
-from iikae.language.english.vocabulary import LISTS, token
+from iikae.language.english.vocabulary import LISTS, has_any, token
 from iikae.language.line import Line
 from iikae.language.rules import Example
 from iikae.language.sentence import CONTENT_MARK, Difference, Lexicon, Meaning, Sentence, Slot, Word
@@ -85,6 +85,18 @@ class EnglishSentence(Sentence):
     @property
     def slots(self) -> list[Slot]:
         return slots_of(self.text, self._reader.located(self.text))
+
+    @property
+    def is_request(self) -> bool | None:
+        """None where only the context can tell, as with "can you" or a bare verb that no rule lists."""
+        if not (clauses := self._plain_clauses()):
+            return None
+        act, *words = clauses[-1].symbols
+        if act == "<request>" or words[:1] == ["let's"]:
+            return True
+        may_ask = words[:2] in (["can", "you"], ["could", "you"], ["would", "you"], ["will", "you"])
+        may_command = act != "<question>" and not has_any(map(token, words[:1]), "SUBJECT", "DETERMINER", "there")
+        return None if may_ask or may_command or "want" in words[:3] else False
 
     @property
     def frames(self) -> list[str]:

@@ -80,7 +80,9 @@ def _is_stutter(earlier: Sequence[Token], word: Token, between: str, following: 
     if word.form in _DOUBLED_AFTER_VERB and not opens:
         if "PREPOSITION" in before.tags and has_any([following], "FINITE", "'s"):
             return False  # "Thanks for that that is all."
-        return not has_any([before], "WORD", "OBJECT") or (word.form in ("in", "on") and "EVERYDAY" in before.tags)
+        return not has_any([before], "WORD", "OBJECT") or (
+            word.form in ("in", "on") and "EVERYDAY" in before.tags and not has_any(earlier, "BE")
+        )
     if "PREPOSITION" in word.tags and (has_any(earlier, "WH") or before.form == "have"):
         return False  # "Who do I talk to to cancel?"
     return has_any([word], *_SELDOM_DOUBLED)
@@ -94,7 +96,8 @@ def _is_restart(before: Token, words: Sequence[Token], following: Token) -> bool
         # "When it fails it fails silently", "I know I know the way".
         reports = len(words) == 2 and "REPORTS" in words[1].tags and first.form != "you"
         is_reported = reports and not has_any([following], "SUBJECT", "MARK", "that", "there")
-        in_first_half = has_any([before], "SUBORDINATOR", "WH", "PERIOD", "~time", "~day", "~moment", "more")
+        opens = has_any([before], "MARK", "CLOSED", "ADVERB", "REPORTS", *_ANSWERS)
+        in_first_half = not opens or has_any([before], "SUBORDINATOR", "WH")
         return not is_reported and not in_first_half
     if has_any([first], "SUBJECT", "AUXILIARY", "WH", "thank", "there", "let's"):
         return not ("WH" in before.tags and has_any(words[-1:], "PARTICIPLE", "ED"))  # "What is done is done."
