@@ -50,6 +50,7 @@ def clause_starts(text: str, tokens: list[Token]) -> list[int]:
     if final is None:
         return []
     starts, first = [], 0
+    reach = max((found.start() for found in _REACHES_BACK.finditer(text)), default=0)
     for found in _LINK.finditer(text):
         link, following = places.get(found.start()), places.get(found.end())
         if following is None or not begins_phrase(tokens[following]):
@@ -60,7 +61,7 @@ def clause_starts(text: str, tokens: list[Token]) -> list[int]:
                 link
                 and final.tag[0] != "名詞"  # The clause may describe that noun.
                 and _is_link(tokens[link - 1], tokens[link], tokens[following])
-                and not _REACHES_BACK.search(text, found.end())
+                and reach < found.end()
                 and not _lends_its_topic(tokens[first:link], tokens[following:])
             )
         ):

@@ -43,6 +43,23 @@ _RELATION = re.compile(
     "[人者員父母親子孫兄姉弟妹妻夫娘友司輩僚生先隣次前後裏奥横上下右左半倍]|知|コピー|フォルダ|ディレクトリ"
 )
 _DISTRIBUTING = frozenset(("で", "に", "の", "が", "じゃ", "と"))
+_EMPHATIC = re.compile("[次前先後上下右左奥外](?:へ|に|から)|[こそ]れは")
+# Signs and keys, which are read out one by one.
+_DICTATED = frozenset(
+    (
+        "ドット",
+        "スラッシュ",
+        "ハイフン",
+        "コロン",
+        "シャープ",
+        "アンダーバー",
+        "スペース",
+        "タブ",
+        "エンター",
+        "点",
+        "丸",
+    )
+)
 _BREAKS = ("っ", "ッ", "ー", "-")
 _MOST_TRIALS = 12  # Each costs a pass of Sudachi.
 
@@ -60,8 +77,10 @@ class Restarts:
 
     def find(self, text: str, tokens: list[Token]) -> list[tuple[Span, str]]:
         """The first attempts, in order, each with its kind."""
-        if repairs := [(found.span(), "self-repair") for found in _REPAIR.finditer(text)]:
-            return repairs
+        # After another amount of its kind, a repair may be of that one, or of their sum.
+        repairs = [found for found in _REPAIR.finditer(text) if (found["counter"] or "曜") not in text[: found.start()]]
+        if repairs:
+            return [(found.span(), "self-repair") for found in repairs]
         places = {start: place for place, start in enumerate(starts_of(tokens))}
         return list(self._said_twice(text, tokens, places)) or list(_sounded_out(text, tokens, places))
 
@@ -137,12 +156,16 @@ def _is_repeat(phrase: list[Token], after: list[Token], paused: bool) -> bool:
             return len(phrase) > 1 and _cannot_chain(phrase, paused)
         after_a_noun = phrase[-2:][0].tag[0] in (*_NOMINAL, "代名詞")
         is_emphatic = last.form == "も" or (last.form in ("よ", "か") and after_a_noun)  # 何度も何度も, 今か今かと
-        is_emphatic = is_emphatic or (last.form == "へ" and phrase[0].surface in "次前先上下奥外")
+        is_emphatic = is_emphatic or _EMPHATIC.fullmatch("".join(token.surface for token in phrase)) is not None
         return len(phrase) > 1 and (paused or not is_emphatic)
     if last.tag[0] in (*_NOMINAL, "代名詞"):
         # Numbers are dictated in repeats, 右、右、左 is a sequence, and 場面場面で is "in each scene".
         if any(token.kind in "#u" or token.surface[:1] in "一二" for token in phrase) or last.tag[0] == "接頭辞":
             return False
+        if last.surface in _DICTATED:
+            return False
+        if "".join(last.symbols).startswith("t:") and following is not None:
+            return "毎" not in last.surface
         if following is None or following.tag[0] in (*_NOMINAL, "補助記号", "空白"):
             return False
         if following.surface == "の" and len(last.surface) == 1 and last.tag[0] == "名詞":  # 目、目の周り

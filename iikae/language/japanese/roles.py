@@ -107,8 +107,11 @@ class Roles:
         phrase = part.phrase
         if phrase.name in self._classes["never-called"] or part.name.startswith(_POINTING):
             return False
+        if not phrase.paused and (predicate.classes == "r" or _summons(predicate)):  # 先生どこ？, 医者呼んで
+            return False
         if self._is_animate(phrase) and phrase.classes[-1] not in "pl":
-            return phrase.paused or not _summons(predicate)
+            # An ending such as カー only hints at a person, and a pause must bear it out.
+            return phrase.paused or phrase.name in self._classes["animate"] or not phrase.name.endswith("ー")
         is_about_a_thing = (
             predicate.name in self._classes["said-of-things"] or predicate.name in self._classes["takes-things"]
         )

@@ -30,28 +30,33 @@ _SOUND = r"""
   | \b(?:あっ?|えと|ま[あぁー])(?=[、,， 　](?![はと]))
   | (?:(?<![ぁ-ん])|(?<=[はがをにでのも]))まあ(?=[一-鿿ァ-ヶ]|いい|[こそ][れのこ])
 """
-_PAUSE = r"[、,， 　…]*"
+_PAUSE = r"(?!ちゃん|くん|君(?![がはのも]))[、,， 　…]*"
 # その、 may point at something, so it goes only beside another hesitation.
 _HESITATION = re.compile(rf"(?:\bその、)?(?:(?:{_SOUND}){_PAUSE}(?:その、)?)+", re.VERBOSE)
 _MAY_HESITATE = re.compile(r"[えあうのん][ー〜～ぉ]|え[えっ]?と|あ[のっ、,， 　]|ま[あぁー]")
-# Between two numbers or two days, a hesitation may mark a repair. Without it they would be one number, or a list.
+# Between two numbers or two bare nouns, a hesitation may mark a repair. Without it they would be one number, or a list.
 _TWO_OF_A_KIND = re.compile(
     r"[\dA-Za-z〇一二三四五六七八九十百千万]、?\|[\dA-Za-z〇一二三四五六七八九十百千万]|\d\w、\|\d|曜日?、?\|.曜"
+    r"|(?<![今明昨毎来先])[一-鿿ァ-ヶー](?<!今)、\|[一-鿿ァ-ヶ]"
 )
 _STOPS = "。｡！？!?\n"
 _MARK = re.compile(r"[、，,。｡！？!?\n]")
 _POLITE_END = r"(?:ま(?:す|せん|した|しょう)|で(?:す|した|しょう)|(?:くだ|下)さい)"
 _RUN_ON = re.compile(
-    rf"""(?P<comma> ^(?:はい|いいえ|す[みい]ません) | {_POLITE_END}(?:が|け(?:れ)?ども?) )(?=\w)
+    rf"""(?P<comma> ^(?:(?:はい|いいえ)(?![か-げさ-ぜた-づな-ぽや-ろ])|す[みい]ません) | {_POLITE_END}(?:が|け(?:れ)?ども?) )(?=\w)
        | (?: {_POLITE_END}(?P<particle>かね|よね|[かねよ])? | (?<=[だたいる])(?:よね|[ねよ]) )(?=\w)""",
     re.VERBOSE,
 )
-# In very polite speech a ます form describes the noun after it: お送りしました資料.
-_DESCRIBES = re.compile(
+# In very polite speech a ます form describes the noun after it: お送りしました資料. Such a clause is short, or humble.
+_HAS_A_PHRASE = re.compile("[^ぁ-ん][はがをに]|で(?:した|しょう)$|願い|ありがとう|[分わ]かりました")
+_STANDS_ALONE = re.compile("[はがをも]|(?:か|ください|願いします)[。？]?$")
+_HUMBLE = re.compile(
     r"(?:[おご御](?!願)\w{1,4}し|(?<!願い)いたし|いただ[きけ]|頂[きけ]|(?<!う)ござい|おり|申し上げ)ま\w\w?$"
 )
 _GOES_ON = re.compile(
-    r"こと|事[がをはもで]|ため|為|際|場合|とき|時[にはの]|方[はがにも]|もの|通り|旨|故|ところ(?!で)|次第|限り|どうか|.$|[こそあ]れ。$|(?<=か)(?:心配|不安|[分わ]か|知[らり]|教え|確認|聞|調べ)"
+    r"""こと|事[がをはもで]|ため|為|際|場合|とき|時[にはの]|方[はがにも]|もの|通り|旨|故|ところ(?!で)|次第|限り|どうか
+      | .$ | [こそあ]れ。$ | (?<=か)(?:心配|不安|[分わ]か|知[らり]|教え|確認|聞|調べ)""",
+    re.VERBOSE,
 )
 _UNFINISHED = re.compile(r"(?:[ぁ-ん]ー?|(?:^(?:はい|いいえ|いえ|ええ|うん|ううん)|ので)(?P<comma>[、,，]))(?=\s*$)")
 _ASKS = re.compile(r"(?:どこ|いくら|いつ|どれ|どっち|だれ|なぜ)\s*$")
@@ -153,20 +158,27 @@ def _final_mark(text: str) -> list[Edit]:
 
 def _missing_marks(text: str, tokens: list[Token]) -> Iterator[Edit]:
     places = {start: place for place, start in enumerate(starts_of(tokens)[:-1])}
+    start = 0
     for found in _RUN_ON.finditer(text):
         end = found.end()
         place = places.get(end)
-        if place is None or not begins_phrase(tokens[place]) or _GOES_ON.match(text, end):
+        if not place or not begins_phrase(tokens[place]) or _GOES_ON.match(text, end):
             continue
-        last = tokens[place - 1]
-        if found["comma"]:
-            if last.tag[0] in ("助動詞", "助詞") or (last.tag[0] == "感動詞" and tokens[place].surface not in "がで"):
-                yield Edit(end, end, "、", "mark")
-        elif last.tag[1] == "終助詞":
+        last, following = tokens[place - 1 : place + 1]
+        if found["comma"] and last.tag[0] in ("助動詞", "助詞", "感動詞"):
+            yield Edit(end, end, "、", "mark")
+        elif not found["comma"] and _ends_a_sentence(text[start:end], last, following, text[end : end + 60]):
             yield Edit(end, end, "。", "mark")
-        elif last.tag[0] == "助動詞" or last.form == "下さる":
-            before_a_noun = tokens[place].tag[0] in ("名詞", "接頭辞")
-            if tokens[place].tag[2] == "人名" and text.endswith("します", 0, end):  # 担当します田中です
-                continue
-            if not (before_a_noun and _DESCRIBES.search(text, max(end - 12, 0), end)):
-                yield Edit(end, end, "。", "mark")
+            start = end
+
+
+def _ends_a_sentence(sentence: str, last: Token, following: Token, rest: str) -> bool:
+    if last.surface == "か":  # 効きますか疑問です holds its question.
+        return last.tag[1] == "終助詞" and _STANDS_ALONE.search(rest) is not None
+    if last.tag[1] == "終助詞" or last.form in ("下さる", "です"):
+        return True
+    may_be_described = (
+        following.tag[0] in ("名詞", "接頭辞") and following.kind != "#" and following.tag[2] != "副詞可能"
+    )
+    is_whole = _HAS_A_PHRASE.search(sentence) and not _HUMBLE.search(sentence[-12:])
+    return last.tag[0] == "助動詞" and bool(is_whole or not may_be_described)
