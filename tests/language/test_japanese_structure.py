@@ -51,6 +51,7 @@ def test_frames(one, other, shared):
         ["雨だから、", "バスで行きます。"],
         ["娘は小さいので泳げません。"],
         ["安いのでいいです。"],
+        ["いいえ、いいです。"],
         ["駅に近いので便利な宿"],
         ["高いから、買わないと言いました。"],
         ["東京から、大阪まで行きます。"],
@@ -73,3 +74,14 @@ def test_clauses(clauses):
 )
 def test_a_casual_wording_is_rough(text, is_rough):
     assert JAPANESE.analyze(text).is_rough == is_rough
+
+
+def test_requests_prohibitions_and_proposals_are_requests():
+    texts = [
+        "窓を開けてもらえますか",
+        "入らないでください。",
+        "帰りましょう。",
+        "窓は開いていますか",
+        "お願いされました。",
+    ]
+    assert [JAPANESE.analyze(text).is_request for text in texts] == [True, True, True, False, False]

@@ -25,6 +25,7 @@ __all__ = ["Japanese", "compile_user_dictionary"]
 _CODE_VERSION = 2  # Raise it when a change of code alters any text's terms or meaning. Word lists are checksummed.
 _LISTS = WordLists(Path(__file__).with_name("data"))
 _POLITE = re.compile(r"(?:[でま](?:す|した|せん|しょう)(?:か|が|ので|から)?|ください|ので)\W*$")
+_REQUESTS = frozenset(("依頼", "選択", "禁止", "う", "v:お願い"))
 _SURELY_SHORT_ENOUGH = 1000  # Sudachi limits the length after normalising, when one character may have become 18.
 
 
@@ -90,6 +91,10 @@ class JapaneseSentence(Sentence):
             found = cuts.clause_starts(written.text, self._tokens)
             starts = [written.in_original((0, start))[1] for start in found]
         return list(pairwise([0, *starts, len(self.text)]))
+
+    @property
+    def is_request(self) -> bool:
+        return not _REQUESTS.isdisjoint(self._plain().symbols[-3:])
 
     @property
     def is_rough(self) -> bool:

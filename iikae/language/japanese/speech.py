@@ -5,13 +5,14 @@ meaning is that of the written text, so `tidy`, which gives that text, always sa
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from iikae.language.base import MAX_SENTENCE_LENGTH
+from iikae.language.japanese.marks import final_mark, inner_marks, may_run_on
 from iikae.language.japanese.restarts import Restarts, may_restart
 from iikae.language.japanese.tokenizer import Tokenizer
-from iikae.language.japanese.tokens import Token, begins_phrase, starts_of
+from iikae.language.japanese.tokens import Token
 from iikae.language.line import Span
 from iikae.language.literals import Literal
 from iikae.language.wordlists import WordLists
@@ -28,7 +29,7 @@ _SOUND = r"""
   | (?<![ゃまなさわやあ])あー+(?![ーっゆだしやなで]|、?と|い[うっ]|[!?！？])
   | (?:\b|(?<=[はがをにで]))あの(?=[、,， 　]|す[みい]ま|[こそど][れこの]|実は|えー|えっと)
   | \b(?:あっ?|えと|ま[あぁー])(?=[、,， 　](?![はと]))
-  | (?:(?<![ぁ-ん])|(?<=[はがをにでのも]))まあ(?=[一-鿿ァ-ヶ]|いい|[こそ][れのこ])
+  | (?:(?<![ぁ-ん])|(?<=[はがをにでのも]))まあ(?=[一-鿿ァ-ヶ]|[こそ][れのこ])
 """
 _PAUSE = r"(?!ちゃん|くん|君(?![がはのも]))[、,， 　…]*"
 # その、 may point at something, so it goes only beside another hesitation.
@@ -39,27 +40,9 @@ _TWO_OF_A_KIND = re.compile(
     r"[\dA-Za-z〇一二三四五六七八九十百千万]、?\|[\dA-Za-z〇一二三四五六七八九十百千万]|\d\w、\|\d|曜日?、?\|.曜"
     r"|(?<![今明昨毎来先])[一-鿿ァ-ヶー](?<!今)、\|[一-鿿ァ-ヶ]"
 )
+_PHRASE = re.compile("[^\\Wぁ-ん]+[はがをにの]")
 _STOPS = "。｡！？!?\n"
 _MARK = re.compile(r"[、，,。｡！？!?\n]")
-_POLITE_END = r"(?:ま(?:す|せん|した|しょう)|で(?:す|した|しょう)|(?:くだ|下)さい)"
-_RUN_ON = re.compile(
-    rf"""(?P<comma> ^(?:(?:はい|いいえ)(?![か-げさ-ぜた-づな-ぽや-ろ])|す[みい]ません) | {_POLITE_END}(?:が|け(?:れ)?ども?) )(?=\w)
-       | (?: {_POLITE_END}(?P<particle>かね|よね|[かねよ])? | (?<=[だたいる])(?:よね|[ねよ]) )(?=\w)""",
-    re.VERBOSE,
-)
-# In very polite speech a ます form describes the noun after it: お送りしました資料. Such a clause is short, or humble.
-_HAS_A_PHRASE = re.compile("[^ぁ-ん][はがをに]|で(?:した|しょう)$|願い|ありがとう|[分わ]かりました")
-_STANDS_ALONE = re.compile("[はがをも]|(?:か|ください|願いします)[。？]?$")
-_HUMBLE = re.compile(
-    r"(?:[おご御](?!願)\w{1,4}し|(?<!願い)いたし|いただ[きけ]|頂[きけ]|(?<!う)ござい|おり|申し上げ)ま\w\w?$"
-)
-_GOES_ON = re.compile(
-    r"""こと|事[がをはもで]|ため|為|際|場合|とき|時[にはの]|方[はがにも]|もの|通り|旨|故|ところ(?!で)|次第|限り|どうか
-      | .$ | [こそあ]れ。$ | (?<=か)(?:心配|不安|[分わ]か|知[らり]|教え|確認|聞|調べ)""",
-    re.VERBOSE,
-)
-_UNFINISHED = re.compile(r"(?:[ぁ-ん]ー?|(?:^(?:はい|いいえ|いえ|ええ|うん|ううん)|ので)(?P<comma>[、,，]))(?=\s*$)")
-_ASKS = re.compile(r"(?:どこ|いくら|いつ|どれ|どっち|だれ|なぜ)\s*$")
 
 
 class Edit(NamedTuple):
@@ -113,18 +96,22 @@ class Transcriber:
             if not edits:
                 # Whoever writes one mark writes the others too. A recogniser writes none.
                 is_unmarked = is_unmarked or not _MARK.search(text)
-                edits = [] if text[-1:] in _STOPS else _outside(literals, _final_mark(text))
+                edits = [] if text[-1:] in _STOPS else _outside(literals, _as_edits(final_mark(text)))
             if not edits and may_restart(text):
                 tokens = self._tokenizer.tokens(text, literals)
                 edits = _outside(literals, [Edit(*span, "", why) for span, why in self._restarts.find(text, tokens)])
-            if not edits and is_unmarked and _RUN_ON.search(text):
+            if not edits and is_unmarked and may_run_on(text):
                 tokens = tokens or self._tokenizer.tokens(text, literals)
-                edits = list(_missing_marks(text, tokens))
+                edits = _as_edits(inner_marks(text, tokens))
             if not edits or len(rounds) == _MOST_ROUNDS:
                 return Written(text, literals, tokens, rounds, original)
             rounds.append(edits)
             for start, end, new, _ in reversed(edits):
                 text = text[:start] + new + text[end:]
+
+
+def _as_edits(marks: Iterable[tuple[Span, str]]) -> list[Edit]:
+    return [Edit(*span, mark, "mark") for span, mark in marks]
 
 
 def _outside(literals: list[Literal], edits: list[Edit]) -> list[Edit]:
@@ -144,41 +131,12 @@ def _hesitations(text: str) -> Iterator[Edit]:
                 yield Edit(start, min(end + 1, len(text)), "", "hesitation")
         elif closes:
             yield Edit(start - (text[start - 1] in "、,，"), end, "", "hesitation")
-        elif not _TWO_OF_A_KIND.search(f"{text[max(start - 3, 0) : start]}|{text[end : end + 2]}"):
+        elif not _may_mark_a_repair(text[max(start - 8, 0) : start], text[end : end + 6]):
             yield Edit(start, end, "", "hesitation")
 
 
-def _final_mark(text: str) -> list[Edit]:
-    """A text that ends in a kanji or in katakana is more likely a label than a sentence."""
-    if not (found := _UNFINISHED.search(text, max(len(text.rstrip()) - 4, 0))):
-        return []
-    start = found.start("comma") if found["comma"] else found.end()
-    return [Edit(start, found.end(), "？" if _ASKS.match(text, start - 2) else "。", "mark")]
-
-
-def _missing_marks(text: str, tokens: list[Token]) -> Iterator[Edit]:
-    places = {start: place for place, start in enumerate(starts_of(tokens)[:-1])}
-    start = 0
-    for found in _RUN_ON.finditer(text):
-        end = found.end()
-        place = places.get(end)
-        if not place or not begins_phrase(tokens[place]) or _GOES_ON.match(text, end):
-            continue
-        last, following = tokens[place - 1 : place + 1]
-        if found["comma"] and last.tag[0] in ("助動詞", "助詞", "感動詞"):
-            yield Edit(end, end, "、", "mark")
-        elif not found["comma"] and _ends_a_sentence(text[start:end], last, following, text[end : end + 60]):
-            yield Edit(end, end, "。", "mark")
-            start = end
-
-
-def _ends_a_sentence(sentence: str, last: Token, following: Token, rest: str) -> bool:
-    if last.surface == "か":  # 効きますか疑問です holds its question.
-        return last.tag[1] == "終助詞" and _STANDS_ALONE.search(rest) is not None
-    if last.tag[1] == "終助詞" or last.form in ("下さる", "です"):
+def _may_mark_a_repair(before: str, after: str) -> bool:
+    phrase = _PHRASE.match(after)  # 父に、あ、母に, but not 駅は、あ、駅は
+    if phrase and before.endswith(f"{phrase[0][-1]}、") and not before.endswith(f"{phrase[0]}、"):
         return True
-    may_be_described = (
-        following.tag[0] in ("名詞", "接頭辞") and following.kind != "#" and following.tag[2] != "副詞可能"
-    )
-    is_whole = _HAS_A_PHRASE.search(sentence) and not _HUMBLE.search(sentence[-12:])
-    return last.tag[0] == "助動詞" and bool(is_whole or not may_be_described)
+    return _TWO_OF_A_KIND.search(f"{before}|{after}") is not None

@@ -23,8 +23,14 @@ _MOST_REMEMBERED = 60_000
 # Sudachi takes a run of this letter for one unknown noun, so the words around a literal are read as they should be.
 _STAND_IN = "ѯ"
 # What is to be written or typed is quoted, even with no brackets: 子どもと入力してください.
-_SPELLING_MATTERS = re.compile("と(?:入力|記入|表示|検索|書[いかきくけ]|打[たちっつて])")
-_MENTION = re.compile(rf"[^\Wはをにでと]{{1,12}}(?<![っんり])(?<!え[ーえ])(?={_SPELLING_MATTERS.pattern})")
+_TYPED = "と(?:入力|記入|表示|検索|書[いかきくけ]|打[たちっつて])"
+_SPELLING_MATTERS = re.compile(f"{_TYPED}|ドは|[名葉語]は")
+_MENTION = re.compile(
+    rf"""[^\Wはをにでと]{{1,12}}(?<![っんり])(?<!え[ーえ])(?={_TYPED})
+       | (?: (?<=パスワードは) | (?<=(?:ユーザー|ファイル)名は) | (?<=(?:合言葉|検索語)は) )
+         (?!何|なん|どれ)[^\Wで]{{1,12}}(?=です)""",
+    re.VERBOSE,
+)
 _SURFACE = attrgetter("surface")
 _LITERAL_TAG = ("名詞", "固有名詞", "一般", "*", "*", "*")
 
