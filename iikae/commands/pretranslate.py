@@ -7,7 +7,7 @@ import typer
 
 from iikae.commands import common, engines
 from iikae.commands.groups import with_options
-from iikae.commands.output import print_json, print_table, warn
+from iikae.commands.output import print_json, print_table, results_only, warn
 from iikae.documents import pretranslation
 from iikae.documents.report import BANDS, Report
 from iikae.errors import EngineError
@@ -38,7 +38,7 @@ def pretranslate(
     as_json: common.JsonOption = False,
 ) -> None:
     """Fill a document from the store, and the rest from an engine, and print its match report."""
-    with ExitStack() as stack:
+    with results_only(), ExitStack() as stack:
         report = pretranslation.pretranslate(
             file,
             output,

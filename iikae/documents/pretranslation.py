@@ -133,33 +133,34 @@ class _Filler:
     def _fills(self, segments: list[Segment], target: str | None) -> list[Fill | None]:
         keys = [(segment.inline.text, segment.context) for segment in segments]
         phrases = [(phrase, "") for segment in segments for phrase in segment.inline.phrases if phrase]
-        has_target = target is None or any(covers(target, code) for code in self._stored_targets)
-        if self._store and not has_target:
+        store = self._store
+        if store and target and not any(covers(target, code) for code in self._stored_targets):
+            store = None
             self.report.warnings.append(f"the store has no translations into {target}")
-        found = self._translated(None, keys + phrases, target) if self._store and has_target else {}
+        found = self._translated(None, keys + phrases, target) if store else {}
         unmatched = list(dict.fromkeys(key[0] for key in keys if key not in found))
-        self._count(
-            keys, found, self._fuzzy_bands(self._store, unmatched, target) if self._store and has_target else {}
-        )
+        self._count(keys, found, self._fuzzy_bands(store, unmatched, target) if store else {})
         if self._engine:
             found |= self._translated(self._engine, [key for key in keys + phrases if key not in found], target)
-        for segment, result in zip(segments, map(found.get, keys), strict=True):
-            if result and result.flaws:
-                self.report.warnings.append(f"line {segment.line}: hard: {', '.join(result.flaws)}")
         known = {text: found[text, context].translation or "" for text, context in phrases if (text, context) in found}
-        return [
-            segment.inline.fill(result.translation or "", self._is_sure(segment, result), known) if result else None
-            for segment, result in zip(segments, map(found.get, keys), strict=True)
-        ]
+        return [self._fill(segment, found.get(key), known) for segment, key in zip(segments, keys, strict=True)]
 
-    def _is_sure(self, segment: Segment, result: Translated) -> bool:
+    def _fill(self, segment: Segment, result: Translated | None, phrases: dict[str, str]) -> Fill | None:
+        if result is None:
+            return None
+        if result.flaws:
+            self.report.warnings.append(f"line {segment.line}: hard: {', '.join(result.flaws)}")
+        is_sure = result.identical and segment.can_finish and self._has_sense(result, segment.sense)
+        return segment.inline.fill(result.translation or "", is_sure, phrases)
+
+    def _has_sense(self, result: Translated, sense: str) -> bool:
         """Not where the store has the translation only for another sense, such as "Close" of a distance."""
-        if not (result.identical and segment.can_finish and segment.sense and self._store):
-            return result.identical and segment.can_finish
+        if not (sense and self._store):
+            return True
         with self._store.read(self._source) as snapshot:
-            stored = snapshot.entries_of([result.source], self._tags, segment.sense).get(result.source, [])
+            stored = snapshot.entries_of([result.source], self._tags, sense).get(result.source, [])
         holders = [entry for _, entry in stored if result.translation in dict(entry.translations)]
-        return any(entry.context in ("", segment.sense) for entry in holders)
+        return any(entry.context in ("", sense) for entry in holders)
 
     def _translated(self, engine: Engine | None, keys: list[_Key], target: str | None) -> dict[_Key, Translated]:
         """Those that got a translation. What an engine did before it went down is kept."""

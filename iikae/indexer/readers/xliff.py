@@ -106,11 +106,10 @@ def unfinished(segment: Segment) -> str:
     if unit.get(f"{PHRASE}confirmed") == "0":
         return "not confirmed"
     holder = unit.find("{*}target") if status is None or in_trados else status
-    state, detail = ("", "") if holder is None else (holder.get("state", ""), holder.get("state-qualifier", ""))
-    if holder is not None and "reject" in holder.get("subState", "").lower():
-        return "rejected"
+    marks = {} if holder is None else dict(holder.items())
+    state, detail = marks.get("state", ""), marks.get("state-qualifier") or marks.get("subState", "")
     if _UNFINISHED.search(state):
         return state
-    if detail.startswith("rejected") or (not (state or own) and re.search("fuzzy|suggestion|-mt$", detail)):
+    if "reject" in detail.lower() or (not (state or own) and re.search("fuzzy|suggestion|-mt$", detail)):
         return detail
     return "not approved" if unit.get("approved") == "no" and not (state or own) else ""
