@@ -1,4 +1,7 @@
-"""Reads corpora, tables and files of lines, as people really save them. A path of "-" is standard input."""
+"""Reads corpora, tables and files of lines, as people really save them. A path of "-" is standard input.
+
+The readers are imported when needed, since they would add 10 ms to the start of every command.
+"""
 
 import os
 from collections.abc import Iterator, Sequence
