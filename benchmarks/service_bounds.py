@@ -25,15 +25,16 @@ def dear_requests(inputs):
         "100 × 4,000 characters, paper, top 1000": ("retrieve", long, paper),
         "2 × 4,000 characters, paper, top 1000": ("retrieve", long[:2], paper),
         "2 × 4,000 characters, open, top 1000": ("retrieve", long[:2], {"search": "open", "top": 1000}),
+        "1 × 4,000 characters, open, top 30": ("retrieve", long[:1], {"search": "open", "top": 30}),
         "100 short, open, dice3": ("retrieve", ring[:100], {"search": "open", "measure": "dice3"}),
-        "50 short, open, top 1000": ("retrieve", ring[:50], {"search": "open", "top": 1000}),
+        "25 short, open, top 1000": ("retrieve", ring[:25], {"search": "open", "top": 1000}),
         "5,000 short": ("retrieve", ring[:5000], {}),
         "100 passages of 4,000 characters": ("retrieve", passages, {}),
         "340 × 2,000 sentences, translate": ("translate", tiny, {}),
         "10 × 2,000 sentences, translate": ("translate", tiny[:10], {}),
         "100 passages, translate": ("translate", passages, {}),
         "100 passages, gaps": ("gaps", passages, {}),
-        "300 × 4,000 characters, analyze": ("analyze", long * 3, {}),
+        "100 × 4,000 characters, analyze": ("analyze", long, {}),
     }
 
 

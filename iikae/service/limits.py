@@ -1,6 +1,5 @@
 """How much one request may ask for, and the steps in which a large one is done."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from iikae.errors import UsageError
 from iikae.language import Language
 from iikae.language.base import MAX_SENTENCE_LENGTH
 from iikae.retriever import Settings
+from iikae.retriever.pieces import Pieces
 
 MAX_PIECES = 20_000
 MAX_MATCHES = 100_000
@@ -20,7 +20,6 @@ MAX_REPLY_BYTES = 64 * 1024 * 1024
 
 _SMALL_CHARACTERS, _SMALL_MATCHES = 500, 1000
 _STEP_INPUTS, _STEP_SEARCHES, _STEP_MATCHES, _STEP_CHARACTERS = 256, 16, 2500, 50_000
-_PAUSES = re.compile("[,;、，；]")
 
 
 class TooLargeError(UsageError):
@@ -75,8 +74,10 @@ def steps(texts: Sequence[str], language: Language, cost: Cost) -> list[slice]:
             raise TooLargeError("the number of sentences within the inputs", MAX_PIECES)
         if total * cost.top > MAX_MATCHES:
             raise TooLargeError("sentences times top", MAX_MATCHES)
-        pieces = sentences + len(_PAUSES.findall(text))
-        if pieces * cost.top > MAX_MATCHES_OF_ONE_INPUT:
+        # Finding the clauses takes an analysis, so it waits until pieces of two characters would be too many.
+        is_doubtful = len(text) // 2 * cost.top > MAX_MATCHES_OF_ONE_INPUT and cost.settings.filter == "meaning"
+        pieces = _count_pieces(text, language) if is_doubtful else sentences
+        if is_doubtful and pieces * cost.top > MAX_MATCHES_OF_ONE_INPUT:
             raise TooLargeError("one input's sentences and clauses times top", MAX_MATCHES_OF_ONE_INPUT)
         share = max(sentences / per_step, pieces * cost.top / _STEP_MATCHES, len(text) * cost.top / _STEP_CHARACTERS)
         if filled + share > 1:
@@ -84,3 +85,13 @@ def steps(texts: Sequence[str], language: Language, cost: Cost) -> list[slice]:
             filled = 0
         filled += share
     return [slice(start, end) for start, end in zip(starts, [*starts[1:], len(texts)], strict=False)]
+
+
+def _count_pieces(text: str, language: Language) -> int:
+    """The text, its sentences and their clauses, each of which gets matches of its own."""
+    pieces = Pieces([text], language)
+    list(pieces.levels(()))
+    found = [text]
+    for piece in found:
+        found += pieces.cuts[piece].texts if piece in pieces.cuts else []
+    return len(found)

@@ -36,7 +36,8 @@ def batches(monkeypatch):
     ("path", "body", "status"),
     [
         ("/v1/retrieve", {"sentences": [LONG] * 100, "preset": "paper", "top": 1000}, 413),
-        ("/v1/retrieve", {"sentences": ["あ、" * 2000], "top": 1000}, 413),
+        ("/v1/retrieve", {"sentences": [MAP * 20], "top": 1000}, 413),
+        ("/v1/retrieve", {"sentences": ["地図をくださいえーと切符を買います" * 20], "top": 1000}, 413),
         *((f"/v1/{route}", {"sentences": [MANY] * 340}, 413) for route in ("retrieve", "translate", "gaps", "tidy")),
         ("/v1/retrieve", dict.fromkeys(map(str, range(200_000)), 1), 413),
         ("/v1/entries", {"entries": [{"text": MANY}] * 300}, 413),
