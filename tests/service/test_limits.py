@@ -16,6 +16,7 @@ from tests.service.corpus import KEY, MAP, TICKET, engine_spec
 from tests.service.process import Service, wait_for
 
 LONG, MANY = "地図" * 2000, "あ。" * 2000
+RUN_ON = "".join(f"{thing}をください" for thing in "水茶酒米肉魚卵塩箸皿傘紙鍵本花靴")  # With no marks to count.
 LIBRE = {"source": "ja", "target": "en"}
 
 
@@ -37,7 +38,7 @@ def batches(monkeypatch):
     [
         ("/v1/retrieve", {"sentences": [LONG] * 100, "preset": "paper", "top": 1000}, 413),
         ("/v1/retrieve", {"sentences": [MAP * 20], "top": 1000}, 413),
-        ("/v1/retrieve", {"sentences": ["地図をくださいえーと切符を買います" * 20], "top": 1000}, 413),
+        ("/v1/retrieve", {"sentences": [RUN_ON], "top": 1000}, 413),
         *((f"/v1/{route}", {"sentences": [MANY] * 340}, 413) for route in ("retrieve", "translate", "gaps", "tidy")),
         ("/v1/retrieve", dict.fromkeys(map(str, range(200_000)), 1), 413),
         ("/v1/entries", {"entries": [{"text": MANY}] * 300}, 413),
