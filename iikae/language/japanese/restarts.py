@@ -39,27 +39,14 @@ _KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _NOMINAL = ("名詞", "接頭辞", "接尾辞")
 # These chain, so that a repeat means something: 母の母の, 犬と犬と.
 _CHAINING = frozenset(("の", "と", "や", "か", "たり"))
+# Nouns whose の chains are common: people, places in an order, and things made from their like.
 _RELATION = re.compile(
     "[人者員父母親子孫兄姉弟妹妻夫娘友司輩僚生先隣次前後裏奥横上下右左半倍]|知|コピー|フォルダ|ディレクトリ"
 )
 _DISTRIBUTING = frozenset(("で", "に", "の", "が", "じゃ", "と"))
 _EMPHATIC = re.compile("[次前先後上下右左奥外](?:へ|に|から)|[こそ]れは")
 # Signs and keys, which are read out one by one.
-_DICTATED = frozenset(
-    (
-        "ドット",
-        "スラッシュ",
-        "ハイフン",
-        "コロン",
-        "シャープ",
-        "アンダーバー",
-        "スペース",
-        "タブ",
-        "エンター",
-        "点",
-        "丸",
-    )
-)
+_DICTATED = re.compile("ドット|スラッシュ|ハイフン|コロン|シャープ|アンダーバー|スペース|タブ|エンター|点|丸")
 _BREAKS = ("っ", "ッ", "ー", "-")
 _MOST_TRIALS = 12  # Each costs a pass of Sudachi.
 
@@ -162,7 +149,7 @@ def _is_repeat(phrase: list[Token], after: list[Token], paused: bool) -> bool:
         # Numbers are dictated in repeats, 右、右、左 is a sequence, and 場面場面で is "in each scene".
         if any(token.kind in "#u" or token.surface[:1] in "一二" for token in phrase) or last.tag[0] == "接頭辞":
             return False
-        if last.surface in _DICTATED:
+        if _DICTATED.fullmatch(last.surface):
             return False
         if "".join(last.symbols).startswith("t:") and following is not None:
             return "毎" not in last.surface
