@@ -22,7 +22,7 @@ def _classes_of(symbol: str) -> tuple[str, ...]:
     """Sudachi tags one noun in several ways, so a rule's n:話 or s:話 fits them all."""
     if symbol > GRAMMAR:
         return ()
-    return (symbol[0], "n" + symbol[1:], "s" + symbol[1:]) if symbol[0] in "nspxuj" else (symbol[0],)
+    return (symbol[0], *(letter + symbol[1:] for letter in "nsj")) if symbol[0] in "nspxuj" else (symbol[0],)
 
 
 def meaning_of(line: Line) -> Meaning:

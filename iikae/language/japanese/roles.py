@@ -55,6 +55,8 @@ class Roles:
         roles = {part.role, new}
         if "q" in phrase.classes or phrase.classes[-1] in "dmciy" or phrase.words[-1] in self._classes["quantifier"]:
             return roles == {"", "を"} and "q" in phrase.classes  # 全部は and 千円は set a bound.
+        if new.endswith("は") and part.name.startswith(("何", "誰", "どの", "どれ", "どんな", "どこ", "どちら")):
+            return False  # What is asked for is never the topic.
         if any(roles == {case, case + "は"} for case in ("に", "で", "から")):
             return True
         if _is_time(part):

@@ -61,7 +61,7 @@ class Speller:
         self._homophones = lists.words("homophones")
         self._settled = lists.words("settled-kana")
         self._times = lists.words("times")
-        self._whole = lists.words("synonyms") | self._times | self._homophones
+        self._whole = lists.words("whole-words") | lists.words("synonyms") | self._times | self._homophones
 
     def spell(self, morpheme: Morpheme, form: str) -> Spelling:
         major, minor, *_, conjugation, inflection = morpheme.part_of_speech()
