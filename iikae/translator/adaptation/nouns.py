@@ -70,7 +70,7 @@ def translated(swap: Swap, new: Rendering, evidence: Evidence) -> tuple[list[Pat
     # Words beyond those of the sentence come from its context, or belong to the old noun.
     if len(example.content - set(old.forms)) > len(swap.others):
         return None
-    wording = _wording(new, place)
+    wording = _wording(new, place, swap.is_name)
     if wording is None:
         return None
     return target.reword(example.translation, words[first].start, end_of(words[end - 1]), wording), old
@@ -106,7 +106,7 @@ def _noun_rendering(swap: Swap, phrase: Phrase, least_share: float, evidence: Ev
     return rendering if swap.is_name or any(map(swap.source.may_follow_noun, after)) else None
 
 
-def _wording(rendering: Rendering, place: Hashable) -> str | None:
+def _wording(rendering: Rendering, place: Hashable, is_name: bool) -> str | None:
     """The rendering as it is written in places of that kind."""
     fitting, kinds, inside = [], [], Counter[str]()
     for pair in rendering.pairs:
@@ -117,10 +117,12 @@ def _wording(rendering: Rendering, place: Hashable) -> str | None:
             # Only inside a sentence does a capital show that a word always has one.
             if not opens_sentence(pair.translation, start):
                 inside[written] += 1
-            elif pair.target.is_common_word(written):
+            elif not is_name and pair.target.is_common_word(written):
                 written = written.lower()
             kinds += [kind] * (kind is not None)
             fitting += [written] * (kind == place)
+    if 2 * len(kinds) <= len(rendering.pairs):
+        return None  # Mostly it is a verb, or only the first word of the translation, as "French" is of "French food".
     if len(fitting) < (2 if len(kinds) >= _MANY_USES else 1) or not rendering.pairs[0].target.is_usual(place, kinds):
         return None
     chosen = Counter(fitting).most_common(1)[0][0]

@@ -37,7 +37,9 @@ class Values:
         rest = self._translation[: clock.start] + self._translation[clock.end :]
         said = self._source.day_parts and self._source.day_parts.search(_without(self._stored.text, old))
         written = self._target.day_parts is None or self._target.day_parts.search(rest)
-        if (written and not said and not is_close) or (said and not written and not clock.time.settled):
+        if (written and not said and not is_close) or (
+            said and not written and not (clock.time.settled and time.settled)
+        ):
             return None
         return self._target.retime(self._translation, clock, time)
 
