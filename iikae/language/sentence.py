@@ -109,6 +109,11 @@ class Sentence(ABC):
         return bool(self.meaning.extras)
 
     @property
+    def is_request(self) -> bool | None:
+        """Whether it asks the hearer to do something, or proposes it. None if the language cannot tell."""
+        return None
+
+    @property
     def slots(self) -> list[Slot]:
         """In the order of the text."""
         return []
