@@ -8,6 +8,7 @@ from iikae.errors import UsageError
 
 MAX_TAG_LENGTH = 200
 PROVENANCE_KEYS = ("created", "created_by", "changed", "changed_by")
+REPLACES = "replaces"  # A further key of provenance: the ids, joined by spaces, that an entry had before its edits.
 
 
 class Translation(NamedTuple):

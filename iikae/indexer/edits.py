@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, Self
 
-from iikae.entries import Entry, Translation, checked_tags
+from iikae.entries import REPLACES, Entry, Translation, checked_tags
 from iikae.errors import UsageError
 from iikae.indexer.incoming import checked, on_earliest_side
 from iikae.stores.analysis import records_of
@@ -110,14 +110,21 @@ class Editor:
             preferred=tuple((text, ranks[text]) for text in dict(texts) if text in ranks),
             provenance=(*[each for each in old.provenance if each[0].startswith("created")], *self._stamp("changed")),
         )
-        return self._put(checked(on_earliest_side(new, texts[0].language, sides), sides[0], sides, ()), old)
+        new = checked(on_earliest_side(new, texts[0].language, sides), sides[0], sides, ())
+        if earlier := [id for id in dict.fromkeys([*replaced_ids(old), old.id]) if id != new.id]:
+            new = new._replace(provenance=(*new.provenance, (REPLACES, " ".join(earlier))))
+        return self._put(new, old)
 
     def _put(self, new: Entry, *replaced: Entry) -> Change:
         """An entry that already has the new one's id becomes one with it."""
         twin = self._stored([new.id]).get(new.id)
         if twin and twin not in replaced:
             ranks = dict(sorted([*twin.preferred, *new.preferred], key=lambda pair: pair[1]))
-            new, replaced = merged(twin, new)._replace(preferred=tuple(ranks.items())), (*replaced, twin)
+            provenance = dict(new.provenance)
+            if earlier := dict.fromkeys([*replaced_ids(twin), *replaced_ids(new)]):
+                provenance[REPLACES] = " ".join(earlier)
+            new = merged(twin, new)._replace(preferred=tuple(ranks.items()), provenance=tuple(provenance.items()))
+            replaced = (*replaced, twin)
         return self._apply(Change(replaced, (new._replace(line=0),)))
 
     def _apply(self, change: Change) -> Change:
@@ -145,3 +152,7 @@ class Editor:
     def _stamp(self, event: str) -> tuple[tuple[str, str], ...]:
         when = (event, datetime.now(UTC).strftime("%Y%m%dT%H%M%SZ"))
         return (when, (f"{event}_by", self._by)) if self._by else (when,)
+
+
+def replaced_ids(entry: Entry) -> list[str]:
+    return dict(entry.provenance).get(REPLACES, "").split()

@@ -8,7 +8,7 @@ from typing import Self
 
 from iikae.entries import Entry, Skipped, checked_tags
 from iikae.errors import CorpusError, StoreError, UsageError
-from iikae.indexer.edits import Editor
+from iikae.indexer.edits import Editor, replaced_ids
 from iikae.indexer.incoming import ImportReport, Incoming, Item
 from iikae.indexer.planning import Origin, check_replacement, manifest_for, ranked
 from iikae.indexer.readers import ReadOptions, read_for_store
@@ -180,6 +180,8 @@ class Indexer:
             rank, imports = ranked(history, incoming, origin, force) if read_in else (history.next_rank, None)
             report.outranked = rank < history.next_rank - 1
             entries = incoming.entries(rank)
+            if report.outranked and not replace:
+                entries = self._uncorrected(entries, tags, report)
             if incoming.is_export and stored and not (whole or force):
                 entries = self._as_stored(entries)
             records = _analysable(records_of(entries, manifest, self._workers, progress), report)
@@ -187,6 +189,15 @@ class Indexer:
             report.added, report.removed = self.store.write(manifest, records, replacing, imports)
         report.present += incoming.units - incoming.distinct - report.added
         return report
+
+    def _uncorrected(self, entries: Iterable[Entry], tags: Tags, report: ImportReport) -> Iterator[Entry]:
+        """Without those that an edit has replaced since these files were first imported. They count as present."""
+        replaced = {id for entry in self.entries(tags) if entry.provenance for id in replaced_ids(entry)}
+        for entry in entries:
+            if replaced and entry.id in replaced:
+                report.present += 1
+            else:
+                yield entry
 
     def _as_stored(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         """Those that the store has keep their ranks, so that importing its own export changes nothing."""

@@ -46,9 +46,12 @@ def test_the_later_import_wins_and_within_it_the_most_frequent(iikae):
 
 def test_an_old_file_undoes_no_correction_unless_it_is_forced(iikae):
     iikae.index(table("No nede."))
+    iikae.json("correct", "No ned.", "--id", iikae.entries()[0]["id"], "--to", "en")
     iikae.json("correct", "No need.", "--id", iikae.entries()[0]["id"], "--to", "en")
-    assert "--force" in iikae("index", "-", input=table("No nede.")).stderr
-    assert preferred(iikae.store) == "No need."
+    corrected = iikae.entries()
+    again = iikae("index", "-", input=table("No nede."))
+    assert ("--force" in again.stderr, again.stdout) == (True, "0 added, 1 already there, 0 skipped\n")
+    assert (iikae.entries(), preferred(iikae.store)) == (corrected, "No need.")
     iikae.index(table("No nede."), "--force")
     assert preferred(iikae.store) == "No nede."
 
