@@ -86,7 +86,9 @@ class JapaneseGrammar(HanGrammar):
         """A noun stands before a particle, and is no part of a compound."""
         if first and words[first - 1].content and end_of(words[first - 1]) == words[first].start:
             return None
-        return "noun" if end < len(words) and words[end].form in list("をがはもにでとのへ") else None
+        return (
+            "noun" if end < len(words) and words[end].form in (*"をがはもにでとのへ", "から", "まで", "より") else None
+        )
 
     def counts_alike(self, first: Word, second: Word) -> bool:
         """1990年 is a year, but 5年 is five years."""
