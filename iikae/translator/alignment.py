@@ -5,7 +5,8 @@ from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
-from iikae.language import Language, load_language
+from iikae.language import Language, Sentence, load_language
+from iikae.language.base import MAX_SENTENCE_LENGTH
 from iikae.language.joining import refers_back
 from iikae.language.wordings import Span, sentence_spans
 from iikae.translator.engine import Task
@@ -24,22 +25,29 @@ class Aligned(NamedTuple):
 @lru_cache(maxsize=8192)
 def aligned(source: str, translation: str, language: Language, task: Task) -> dict[Span, Aligned]:
     """Each sentence's translation. Empty unless the two sides have as many sentences, which fit in that order."""
-    target = task.target or "und"
+    target = load_language(task.target or "und")
     spans = sentence_spans(source, language)
     ours = [source[start:end] for start, end in spans]
-    theirs = [translation[start:end] for start, end in sentence_spans(translation, load_language(target))]
+    theirs = [translation[start:end] for start, end in sentence_spans(translation, target)]
     if len(ours) != len(theirs) or _is_reordered(ours, theirs):
         return {}
     pairs = {}
     for span, our, their in zip(spans, ours, theirs, strict=True):
-        if (our.endswith(("?", "？")) and their.endswith((".", "!"))) or misfits(our, their, task):
+        if misfits(our, their, task) or _differ_in_act(language.analyze(our), target, their):
             return {}
         before = source[: span[0]].rstrip()
-        has_pronoun = refers_back(our, language.code) or refers_back(their, target)
+        has_pronoun = refers_back(our, language.code) or refers_back(their, target.code)
         # After a question it is an answer: はい to 行かないんですか is "No".
         leans = before.endswith(_ASKING) and not our.endswith(_ASKING)
         pairs[span] = Aligned(their, leans or (has_pronoun and len(language.analyze(before).terms) > _LONGEST_FORMULA))
     return pairs
+
+
+def _differ_in_act(our: Sentence, target: Language, translation: str) -> bool:
+    if our.text.endswith(("?", "？")) and translation.endswith((".", "!")):
+        return True
+    theirs = target.analyze(translation).is_request if len(translation) <= MAX_SENTENCE_LENGTH else None
+    return theirs is not None and our.is_request is not None and our.is_request != theirs
 
 
 def _is_reordered(ours: list[str], theirs: list[str]) -> bool:

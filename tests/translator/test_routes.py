@@ -136,6 +136,7 @@ def test_sentences_serve_alone_only_where_both_sides_have_as_many(corpus):
     ("lang", "to", "pair", "piece"),
     [
         ("ja", "en", ("雪です。手袋をください。", "Give me some gloves. It snows."), "雪です。"),
+        ("en", "ja", ("I am hungry. Let's eat now.", "食べましょう。空腹なんです。"), "I am hungry."),
         ("ja", "en", ("食べないんですか。はい。", "Won't you eat? No."), "はい。"),
         ("ja", "en", ("姉が来ました。忙しいです。", "My sister came. She is busy."), "忙しいです。"),
         ("en", "de", ("We rented a flat. It is small.", "Wir mieteten eine Wohnung. Sie ist klein."), "It is small."),
