@@ -33,7 +33,7 @@ def test_the_readme_shows_what_its_examples_print(run, tmp_path, monkeypatch):
 def test_the_manual_lists_every_command_and_each_has_help(run):
     manual = (ROOT / "docs" / "cli.md").read_text(encoding="utf-8")
     for name in COMMANDS:
-        assert f"| `iikae {name}" in manual
+        assert re.search(f"`iikae {name}[ `]", manual)
         assert run(name, "--help").exit_code == 0
 
 
