@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from iikae.language.japanese.tokenizer import Tokenizer
 from iikae.language.japanese.tokens import Token, begins_phrase, starts_of
@@ -48,6 +49,7 @@ _EMPHATIC = re.compile("[次前先後上下右左奥外](?:へ|に|から)|[こ�
 # Signs and keys, which are read out one by one.
 _DICTATED = re.compile("ドット|スラッシュ|ハイフン|コロン|シャープ|アンダーバー|スペース|タブ|エンター|点|丸")
 _BREAKS = ("っ", "ッ", "ー", "-")
+_LONGEST_CLAUSE = 40  # In tokens.
 _MOST_TRIALS = 12  # Each costs a pass of Sudachi.
 
 
@@ -81,7 +83,12 @@ class Restarts:
             for said, pause in dict.fromkeys((shortest.groups(), longest.groups())):
                 resume = start + len(said + pause)
                 is_one_word = first.reading and start + len(first.surface) > resume  # いろいろ
-                if is_one_word or said.isascii() or not trials:
+                if (
+                    is_one_word
+                    or said.isascii()
+                    or not trials
+                    or _may_serve_two_verbs(said, tokens, places.get(resume))
+                ):
                     continue
                 trials -= 1
                 if kind := self._kind(said, pause, self._tokenizer.tokens(text[resume : resume + len(said) + 12])):
@@ -128,6 +135,18 @@ def _may_begin(tokens: list[Token], place: int, said: str) -> bool:
     # The end of one compound may be the start of the next: 株式会社会社概要.
     in_compound = before.tag[0] in _NOMINAL and before.tag[2] != "副詞可能" and first.tag[0] in _NOMINAL
     return begins_phrase(first) and not (in_compound and len(said) < 3)
+
+
+def _may_serve_two_verbs(said: str, tokens: list[Token], second: int | None) -> bool:
+    """In 薬を薬を飲む人に渡す, the second 薬を is drunk and the first is handed over."""
+    if second is None or len(said) < 2 or said[-1] not in "をがに":
+        return False
+    rest = list(takewhile(lambda token: token.surface != "。", tokens[second : second + _LONGEST_CLAUSE]))
+    for place, (word, noun) in enumerate(pairwise(rest), 2):
+        if word.tag[5].startswith("連体形") and noun.tag[0] == "名詞":
+            outer = rest[place:]
+            return any(token.tag[0] == "動詞" for token in outer) and all(token.surface != said[-1] for token in outer)
+    return False
 
 
 def _is_repeat(phrase: list[Token], after: list[Token], paused: bool) -> bool:

@@ -23,6 +23,8 @@ class Roles:
             classes[name] = classes.get(name, frozenset()).union(words)
         self._classes = classes
         self._person_endings = tuple(classes["person-ending"])
+        self._things = classes["thing"] | classes["acted-on"]
+        self._thing_endings = tuple(classes["thing-ending"])
 
     def clauses(self, symbols: list[str]) -> list[Clause]:
         return clauses_of(phrases_of(symbols), self._stands_alone)
@@ -78,9 +80,9 @@ class Roles:
         if roles == {"の", ""} and predicate.classes in ("a", "j"):
             return is_thing and not is_last_clause
         if roles in ({"の", "を"}, {"の", ""}):
-            return (
-                is_thing and "を" not in others and ("する" in predicate.tail or (object_form and not is_last_clause))
-            )
+            # 部屋の予約 names what is booked, but 連休の予約 when and 団体の予約 for whom.
+            is_object = "する" in predicate.tail and self._is_known_thing(phrase)
+            return is_thing and "を" not in others and (is_object or (object_form and not is_last_clause))
         if roles == {"が", "を"}:
             return object_form and not others & {"が", "を"} and "られる" not in predicate.tail
         if roles in ({"", "を"}, {"は", "を"}):
@@ -89,7 +91,7 @@ class Roles:
             known = object_form or "依頼" in predicate.tail or predicate.name in self._classes["takes-things"]
             if "" in roles and _summons(predicate):
                 return not phrase.paused
-            return "が" in others or (is_thing and (known or "" in roles))
+            return "が" in others or (is_thing if "" in roles else known and self._is_known_thing(phrase))
         if roles in ({"", "が"}, {"は", "が"}):
             if "が" in others or ("は" in roles and not is_last_clause and not is_thing):
                 return False  # は reaches past its clause, to the end of the sentence.
@@ -134,6 +136,11 @@ class Roles:
         if word in self._classes["thing"]:
             return False
         return phrase.classes[-1] in "phlr" or word in self._classes["animate"] or word.endswith(self._person_endings)
+
+    def _is_known_thing(self, phrase: Phrase) -> bool:
+        """A noun that no list names may be able to act: ワニは食べません."""
+        word = phrase.words[-1]
+        return word in self._things or (word.endswith(self._thing_endings) and not self._is_animate(phrase))
 
     def may_reorder(self, ours: list[Clause], theirs: list[Clause], place: int) -> bool:
         our, their = ours[place], theirs[place]

@@ -12,7 +12,7 @@ from iikae.language.base import MAX_SENTENCE_LENGTH
 from iikae.language.japanese.marks import final_mark, inner_marks, may_run_on
 from iikae.language.japanese.restarts import Restarts, may_restart
 from iikae.language.japanese.tokenizer import Tokenizer
-from iikae.language.japanese.tokens import Token
+from iikae.language.japanese.tokens import Token, starts_of
 from iikae.language.line import Span
 from iikae.language.literals import Literal
 from iikae.language.wordlists import WordLists
@@ -41,6 +41,7 @@ _TWO_OF_A_KIND = re.compile(
     r"|(?<![今明昨毎来先])[一-鿿ァ-ヶー](?<!今)、\|[一-鿿ァ-ヶ]"
 )
 _PHRASE = re.compile("[^\\Wぁ-ん]+[はがをにの]")
+_ENDS_IN_A_PARTICLE = re.compile("[^ぁ-ん][はがをにでのもとて]$")
 _STOPS = "。｡！？!?\n"
 _MARK = re.compile(r"[、，,。｡！？!?\n]")
 
@@ -92,7 +93,7 @@ class Transcriber:
         original, is_unmarked = text, False
         while True:
             literals, tokens = self._tokenizer.literals(text), None
-            edits = _outside(literals, list(_hesitations(text))) if _MAY_HESITATE.search(text) else []
+            edits = _outside(literals, list(self._hesitations(text))) if _MAY_HESITATE.search(text) else []
             if not edits:
                 # Whoever writes one mark writes the others too. A recogniser writes none.
                 is_unmarked = is_unmarked or not _MARK.search(text)
@@ -109,6 +110,37 @@ class Transcriber:
             for start, end, new, _ in reversed(edits):
                 text = text[:start] + new + text[end:]
 
+    def _hesitations(self, text: str) -> Iterator[Edit]:
+        for found in _HESITATION.finditer(text):
+            start, end = found.span()
+            opens = not start or text[start - 1] in _STOPS
+            closes = end == len(text) or text[end] in _STOPS
+            before, after = text[max(start - 8, 0) : start], text[end : end + 6]
+            if opens and closes:
+                if text[end : end + 1] in "。":  # With ？ or ！ it is a reaction.
+                    yield Edit(start, min(end + 1, len(text)), "", "hesitation")
+            elif closes:
+                yield Edit(start - (text[start - 1] in "、,，"), end, "", "hesitation")
+            elif opens or not (_may_mark_a_repair(before, after) or self._parts_two_nouns(before, after)):
+                yield Edit(start, end, "", "hesitation")
+
+    def _parts_two_nouns(self, before: str, after: str) -> bool:
+        """The second may put the first right: 振り込み、えー、引き落としです."""
+        said = before.rstrip("、,， 　…")
+        if not said or _ENDS_IN_A_PARTICLE.search(said):
+            return False
+        last, following = self._tokenizer.tokens(said)[-1], self._tokenizer.tokens(after)[0]
+        if after.startswith(last.surface) or not (_may_be_a_rival(last) and _may_be_a_rival(following)):
+            return False
+        return said != before or len(said) in starts_of(self._tokenizer.tokens(said + after))
+
+
+def _may_be_a_rival(word: Token) -> bool:
+    """Out of its context, a noun such as 引き出し may be read as a verb's stem."""
+    if word.tag[0] == "動詞":
+        return word.tag[5] == "連用形-一般" and len(word.surface) > 2
+    return word.tag[0] == "名詞" and word.tag[1] != "数詞" and word.tag[2] != "副詞可能"
+
 
 def _as_edits(marks: Iterable[tuple[Span, str]]) -> list[Edit]:
     return [Edit(*span, mark, "mark") for span, mark in marks]
@@ -119,20 +151,6 @@ def _outside(literals: list[Literal], edits: list[Edit]) -> list[Edit]:
         return edits
     covered = {place for literal in literals for place in range(literal.start, literal.end)}
     return [edit for edit in edits if covered.isdisjoint(range(edit.start - (edit.why == "mark"), edit.end))]
-
-
-def _hesitations(text: str) -> Iterator[Edit]:
-    for found in _HESITATION.finditer(text):
-        start, end = found.span()
-        opens = not start or text[start - 1] in _STOPS
-        closes = end == len(text) or text[end] in _STOPS
-        if opens and closes:
-            if text[end : end + 1] in "。":  # With ？ or ！ it is a reaction.
-                yield Edit(start, min(end + 1, len(text)), "", "hesitation")
-        elif closes:
-            yield Edit(start - (text[start - 1] in "、,，"), end, "", "hesitation")
-        elif not _may_mark_a_repair(text[max(start - 8, 0) : start], text[end : end + 6]):
-            yield Edit(start, end, "", "hesitation")
 
 
 def _may_mark_a_repair(before: str, after: str) -> bool:
