@@ -4,6 +4,7 @@ import signal
 import threading
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import httpx
@@ -84,15 +85,22 @@ def test_a_frozen_server_times_out(own, stoppable_server, monkeypatch):
 
 
 def test_back_pressure_fails_a_query_and_only_delays_an_import(own, stoppable_server):
-    added = []
-    importer = threading.Thread(target=lambda: added.append(add(own, ROOMS)))
-    with cluster_settings(stoppable_server, {"indices.breaker.total.limit": "1kb"}):
-        importer.start()
-        with pytest.raises(StoreUnavailableError, match="overloaded"):
-            substitute(own)
-        assert not added
-    importer.join()
-    assert added == [len(ROOMS)]
+    begun, pressed = threading.Event(), threading.Event()
+
+    def wait_for_pressure(count):
+        begun.set()
+        pressed.wait(60)
+
+    with ThreadPoolExecutor() as pool:
+        importing = pool.submit(Indexer(own).add, ROOMS, progress=wait_for_pressure)
+        assert begun.wait(60)
+        with cluster_settings(stoppable_server, {"indices.breaker.total.limit": "1kb"}):
+            pressed.set()
+            for _ in range(2):  # Longer than a query would wait.
+                with pytest.raises(StoreUnavailableError, match="overloaded"):
+                    substitute(own)
+            assert not importing.done()
+    assert importing.result().added == len(ROOMS)
 
 
 def test_a_full_disk_is_named_and_leaves_the_corpus_readable(own, stoppable_server, monkeypatch):

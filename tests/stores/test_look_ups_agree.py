@@ -45,7 +45,7 @@ def records(seed, count, crowd=0):
             tuple(sorted(tags)),
             f"file {seed}",
             context=chance.choice(["", "", "menu", "door"]),
-            provenance=chance.choice([(), (("created_by", f"import {seed}"),)]),
+            provenance=chance.choice([(), (("created_by", f"import {seed}"), ("changed_by", "x"))]),
             rank=chance.randint(1, 3),
             repeats=chance.randint(1, 3),
         )

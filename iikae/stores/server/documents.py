@@ -41,7 +41,7 @@ def documents_of(batches: Iterable[Sequence[Record]], languages: Sequence[str]) 
         for record, analysis, features in texts:
             rarest = sorted(features.content_words, key=seen.__getitem__)[:2]
             yield {
-                **record.entry.turned(analysis.text, languages[analysis.side], languages[0]).to_json(),
+                **_entry_fields(record.entry.turned(analysis.text, languages[analysis.side], languages[0])),
                 **_standing(record.entry),
                 **_identity(record, analysis),
                 **_keys(analysis),
@@ -53,7 +53,12 @@ def merged_document(stored: Document, new: Document) -> Document | None:
     """What takes the place of a stored document when it is written again. None if nothing changes."""
     before = entry_of(stored)
     after = merged(before, entry_of(new))
-    return None if after == before else {**new, **after.to_json()}
+    return None if after == before else {**new, **_entry_fields(after)}
+
+
+def _entry_fields(entry: Entry) -> Document:
+    """Provenance as pairs, since OpenSearch does not keep the order of an object's keys."""
+    return {**entry.to_json(), "provenance": entry.provenance} if entry.provenance else entry.to_json()
 
 
 def _standing(entry: Entry) -> Document:
@@ -142,7 +147,8 @@ def candidate_of(document: Document) -> Candidate:
 
 
 def entry_of(document: Document) -> Entry:
-    return Entry.from_json({"rank": 1, **document})  # Format 1 has no ranks.
+    provenance = dict(document.get("provenance", ()))
+    return Entry.from_json({"rank": 1, **document, "provenance": provenance})  # Format 1 has no ranks.
 
 
 def stored_of(document: Document) -> Stored:

@@ -42,10 +42,10 @@ class Corpus:
     manifest: Manifest  # It never changes.
 
 
-def resolve(connection: Connection, name: str) -> dict[str, Any]:
+def resolve(connection: Connection, name: str, patience: float | None = None) -> dict[str, Any]:
     """The indices, aliases and data streams of this name."""
     try:
-        found: dict[str, Any] = connection.request("GET", f"/_resolve/index/{quote(name, safe='*')}")
+        found: dict[str, Any] = connection.request("GET", f"/_resolve/index/{quote(name, safe='*')}", None, patience)
     except RefusedError as error:
         if error.status != 404:
             raise
@@ -53,9 +53,9 @@ def resolve(connection: Connection, name: str) -> dict[str, Any]:
     return {kind: each for kind, each in found.items() if each}
 
 
-def marks(connection: Connection, pattern: str) -> dict[str, dict[str, Any]]:
+def marks(connection: Connection, pattern: str, patience: float | None = None) -> dict[str, dict[str, Any]]:
     """What iikae wrote in the `_meta` of each index that it made."""
-    found = connection.request("GET", f"/{quote(pattern, safe='*')}/_mapping?ignore_unavailable=true")
+    found = connection.request("GET", f"/{quote(pattern, safe='*')}/_mapping?ignore_unavailable=true", None, patience)
     metas = {index: each["mappings"].get("_meta", {}).get("iikae") for index, each in found.items()}
     return {index: meta for index, meta in metas.items() if isinstance(meta, dict)}
 
@@ -79,14 +79,15 @@ def create_index(
 class Indices:
     def __init__(self, connection: Connection, address: Address) -> None:
         self._connection, self._name, self.location = connection, address.name, address.location
+        self._patience = connection.write_patience  # For every step of a write that has begun.
         self._lock = f"{address.name}-iikae-lock"
         self._own_name = re.compile(rf"{re.escape(address.name)}-iikae-[0-9a-f]{{12}}")
         self._known: Corpus | None = None
 
-    def current(self) -> Corpus | None:
+    def current(self, patience: float | None = None) -> Corpus | None:
         """None if there is no store."""
         previous = None
-        while found := resolve(self._connection, self._name):
+        while found := resolve(self._connection, self._name, patience):
             indices = [index for alias in found.get("aliases", ()) for index in alias["indices"]]
             if len(indices) != 1 or not self._own_name.fullmatch(indices[0]) or indices == previous:
                 raise StoreError(
@@ -95,7 +96,7 @@ class Indices:
             known = self._known
             if known and known.index == indices[0]:
                 return known
-            if packed := marks(self._connection, indices[0]).get(indices[0], {}).get("manifest"):
+            if packed := marks(self._connection, indices[0], patience).get(indices[0], {}).get("manifest"):
                 if packed["format"] > FORMAT:
                     raise StoreError(
                         f"{self.location} has format {packed['format']}, from a newer iikae; upgrade iikae"
@@ -129,7 +130,7 @@ class Indices:
     def describe(self, corpus: Corpus, imports: Mapping[str, int], patience: float | None = None) -> None:
         path, patience = (
             f"/{quote(corpus.index)}/_mapping",
-            self._connection.write_patience if patience is None else patience,
+            self._patience if patience is None else patience,
         )
         self._connection.request("PUT", path, {"_meta": _meta(corpus.manifest, imports)}, patience)
 
@@ -137,8 +138,11 @@ class Indices:
         """As `current`, once no reindex is under way."""
         deadline = time.monotonic() + _WAIT_FOR_REINDEX_SECONDS
         heard, heard_at = None, 0.0
-        while (current := self.current()) and not self.takes_writes(current.index):
-            holders = {index: mark.get("heartbeat") for index, mark in marks(self._connection, self._lock).items()}
+        while (current := self.current(self._patience)) and not self.takes_writes(current.index):
+            holders = {
+                index: mark.get("heartbeat")
+                for index, mark in marks(self._connection, self._lock, self._patience).items()
+            }
             holders.pop(current.index, None)
             if holders != heard:
                 heard, heard_at = holders, time.monotonic()
@@ -150,7 +154,7 @@ class Indices:
         return current
 
     def takes_writes(self, index: str) -> bool:
-        return bool(resolve(self._connection, f"{index}-write"))
+        return bool(resolve(self._connection, f"{index}-write", self._patience))
 
     @contextmanager
     def aside(self, manifest: Manifest, like: Corpus | None, imports: Mapping[str, int]) -> Iterator[Corpus]:
@@ -176,7 +180,7 @@ class Indices:
                 self._sweep(index)
 
     def refresh(self, index: str) -> None:
-        path, patience = f"/{quote(index)}/_refresh", self._connection.write_patience
+        path, patience = f"/{quote(index)}/_refresh", self._patience
         if self._connection.request("POST", path, patience=patience)["_shards"]["failed"]:
             raise StoreUnavailableError(f"part of {self.location} could not be made searchable; run this again")
 
@@ -190,7 +194,9 @@ class Indices:
     def freeze(self, index: str, successor: str) -> bool:
         """Hand the lock to the successor, and make writers wait. False if another process came first."""
         unlock = [{"remove": {"index": index, "alias": alias}} for alias in (self._lock, f"{index}-write")]
-        return self._change(*unlock, self._lock_on(successor)) or successor in marks(self._connection, self._lock)
+        return self._change(*unlock, self._lock_on(successor)) or successor in marks(
+            self._connection, self._lock, self._patience
+        )
 
     def switch(self, old: str | None, new: str) -> bool:
         """False if `old` is no longer the corpus, or is being reindexed by another process."""
@@ -198,7 +204,7 @@ class Indices:
         publish = {"add": {"index": new, "alias": self._name, "is_write_index": True}}
         if self._change(*drop, publish, self._lock_on(new)):
             return True
-        current = self.current()  # A first try may have worked, and its answer been lost.
+        current = self.current(self._patience)  # A first try may have worked, and its answer been lost.
         return current is not None and current.index == new
 
     def _create(self, index: str, body: dict[str, Any]) -> None:
@@ -244,9 +250,7 @@ class Indices:
 
     def _change(self, *actions: dict[str, Any]) -> bool:
         try:
-            answer = self._connection.request(
-                "POST", "/_aliases", {"actions": actions}, self._connection.write_patience
-            )
+            answer = self._connection.request("POST", "/_aliases", {"actions": actions}, self._patience)
         except RefusedError as error:
             if error.status == 404 or "more than one write index" in str(error):
                 return False

@@ -60,7 +60,8 @@ class ServerStore(Store):
 
     @contextmanager
     def contents(self) -> Iterator[Contents]:
-        with self._current() as corpus, closing(PinnedReader(self._connection, corpus.index)) as reader:
+        patience = self._connection.write_patience  # An export or a copy has more to lose than a query.
+        with self._current() as corpus, closing(PinnedReader(self._connection, corpus.index, patience)) as reader:
             yield ServerSnapshot(reader, self._indices, corpus)
 
     def write(
