@@ -58,16 +58,18 @@ def ask(node, path):
 
 @contextmanager
 def master_killed(nodes, wait):
-    """Kills the elected master once `wait(a node that stays)` returns, and brings it back afterwards."""
+    """Kills the elected master once `wait(a node that stays, the work is over)` returns, and brings it back afterwards."""
     ask(nodes[0], f"/_cluster/health?wait_for_status=green&wait_for_nodes={len(nodes)}&timeout=120s")
     name = ask(nodes[0], "/_cat/master?format=json")[0]["node"]
     master = next(node for node in nodes if node.settings["node.name"] == name)
     survivor = next(node for node in nodes if node is not master)
-    killer = threading.Thread(target=lambda: (wait(survivor), master.kill()), daemon=True)
+    over = threading.Event()
+    killer = threading.Thread(target=lambda: (wait(survivor, over), master.kill()), daemon=True)
     killer.start()
     yield
     if master.process is not None:
         print("The next line proves nothing: the work was over before the kill. Give a larger corpus.")
+    over.set()
     killer.join()
     master.start()
 
@@ -76,10 +78,10 @@ def until_indexing(count):
     def indexed(node):
         return ask(node, "/_stats/indexing")["_all"]["primaries"].get("indexing", {}).get("index_total", 0)
 
-    def wait(node):
+    def wait(node, over):
         before = indexed(node)
-        while indexed(node) < before + count:
-            time.sleep(0.05)
+        while indexed(node) < before + count and not over.wait(0.05):
+            pass
 
     return wait
 
@@ -123,7 +125,7 @@ def lose_the_master(texts, inputs, lang, expected):
             changed = changed_answers(store, inputs, expected)
             print(f"{name} of {len(texts):,}: {seconds:.0f} s, {lost} sentences lost, {changed} answers changed")
             wrong += lost + changed
-        with master_killed(nodes, lambda node: time.sleep(KILL_AFTER_SECONDS)):
+        with master_killed(nodes, lambda node, over: over.wait(KILL_AFTER_SECONDS)):
             return wrong + keep_asking(store, inputs, expected)
 
 

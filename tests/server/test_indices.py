@@ -227,3 +227,12 @@ def test_on_serverless_the_settings_that_it_refuses_are_left_out(name, relay, ht
     with Retriever(f"{relay.url}/{name}", log_hits=True) as retriever:
         assert retriever.retrieve("お茶をください").substitute == TEA
     assert http.get(f"/{name}-hits/_count").json()["count"] == 1
+
+
+def test_contents_say_so_when_the_corpus_is_replaced_under_them(filled, monkeypatch):
+    monkeypatch.setattr(queries, "PAGE", 1)
+    with ServerStore(filled) as store, pytest.raises(CorpusReplacedError), store.contents() as contents:
+        entries = contents.entries()
+        next(entries)
+        Indexer(filled).add([TEA], replace=True)
+        list(entries)
