@@ -58,7 +58,7 @@ def ask(node, path):
 
 @contextmanager
 def master_killed(nodes, wait):
-    """Kills the elected master once `wait(a node that stays, the work is over)` returns, and brings it back afterwards."""
+    """Kills the elected master once `wait(a node that stays, the work is over)` returns. It comes back afterwards."""
     ask(nodes[0], f"/_cluster/health?wait_for_status=green&wait_for_nodes={len(nodes)}&timeout=120s")
     name = ask(nodes[0], "/_cat/master?format=json")[0]["node"]
     master = next(node for node in nodes if node.settings["node.name"] == name)

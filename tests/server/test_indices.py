@@ -236,3 +236,10 @@ def test_contents_say_so_when_the_corpus_is_replaced_under_them(filled, monkeypa
         next(entries)
         Indexer(filled).add([TEA], replace=True)
         list(entries)
+
+
+def test_a_new_index_is_filled_only_once_its_replicas_have_started(name, relay):
+    Indexer(f"{relay.url}/{name}").add([TEA])
+    (wait,) = relay.sent("wait_for_no_initializing_shards")
+    assert relay.requests.index(wait) < relay.requests.index(relay.sent("_bulk")[0])
+    assert relay.forward(wait)[0] == 200

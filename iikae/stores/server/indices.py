@@ -221,6 +221,10 @@ class Indices:
                 if "disk_threshold" in str(connection.request("POST", "/_cluster/allocation/explain", question)):
                     raise disk_full(f"the server of {self.location}")
             raise StoreUnavailableError(f"the server of {self.location} has no node for a new index; check its health")
+        # Until the replicas have started, the loss of one node would end the import. Not every user may ask.
+        with suppress(StoreError):
+            settled = "wait_for_no_initializing_shards=true&wait_for_events=languid&timeout=10s"
+            connection.request("GET", f"/_cluster/health/{quote(index)}?{settled}", patience=0)
 
     def _sweep(self, own: str) -> None:
         """Drop our own index if it is not the corpus, and those of imports that were killed."""
