@@ -14,7 +14,7 @@ from iikae.language.sentence import Difference, Meaning
 from iikae.language.wordlists import WordLists
 
 _ACTS = frozenset(("疑問", "依頼", "のか", "選択", "たい", "v:お願い", "a:欲しい", "a:嬉しい"))
-_TO_THE_HEARER = frozenset(("疑問", "依頼", "v:お願い"))
+_TO_THE_HEARER = frozenset(("疑問", "依頼", "v:お願い", "確認", "ね", "i:有り難う"))
 
 
 class Comparer:
@@ -104,7 +104,7 @@ def _hides_who_acts(hints: list[str], clauses: list[Clause]) -> bool:
     tail = last.predicate.phrase.tail
     if "疑問" in tail:
         return "~humble" in hints and "許可" not in tail
-    return "~honorific" in hints and "依頼" not in tail and "可能" not in tail
+    return "~honorific" in hints and {"依頼", "可能", "確認", "ね"}.isdisjoint(tail)
 
 
 def _read(meaning: Meaning) -> tuple[list[str], list[str]]:
