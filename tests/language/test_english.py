@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from iikae.language import Lexicon, load_language
+from iikae.language.english import _VERSION
 from iikae.retriever import compare
 
 ENGLISH = load_language("en")
@@ -32,6 +33,17 @@ def test_the_terms_are_those_that_were_released():
     """The paper preset's answers rest on them."""
     terms = ascii([ENGLISH.analyze(pair[side]).terms for pair in PAIRS[:200] for side in ("input", "candidate")])
     assert hashlib.sha256(terms.encode()).hexdigest()[:12] == "5283c9e098be"
+
+
+def test_a_change_of_meanings_raises_the_version():
+    """Stores are reindexed by the version and a checksum of the rules, which cannot see a change of code.
+
+    If this fails after a change of code, raise `_VERSION`. Then, or after a change of rules, copy the new pair here.
+    """
+    texts = [pair[side] for pair in PAIRS for side in ("input", "candidate")]
+    texts += [example.input for rule in ENGLISH.book.rules.values() for example in rule.examples]
+    meanings = ascii([(ENGLISH.analyze(text).meaning, ENGLISH.analyze(text).frames) for text in texts])
+    assert (_VERSION, hashlib.sha256(meanings.encode()).hexdigest()[:12]) == (3, "bd6445b0a45b")
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,7 @@ def test_any_text_keeps_the_contract(text):
     assert "".join(text[start:end] for start, end in sentence.clauses) == text
     assert all(text[slot.start : slot.end] == slot.text for slot in sentence.slots)
     assert not any("\t" in frame for frame in sentence.frames)
-    assert " ".join(ENGLISH.trace(text).symbols).lower() == sentence.meaning.key
+    assert " ".join(ENGLISH.trace(text).symbols) == (sentence.meaning.form or sentence.meaning.key)
     assert ENGLISH.difference(sentence.meaning, ENGLISH.analyze(ENGLISH.tidy(text)).meaning) is None
     assert ENGLISH.difference(sentence.meaning, ENGLISH.analyze(f"zebra {text} 9 zebra").meaning)
 

@@ -60,7 +60,8 @@ def test_frames(one, other, shared):
 def test_clauses_say_alone_what_they_say_together(pieces):
     text = "".join(pieces)
     assert [text[start:end] for start, end in ENGLISH.analyze(text).clauses] == pieces
-    assert " ".join(ENGLISH.analyze(piece).meaning.key for piece in pieces) == ENGLISH.analyze(text).meaning.key
+    forms = [ENGLISH.trace(each).symbols for each in pieces]
+    assert [symbol for form in forms for symbol in form] == ENGLISH.trace(text).symbols
 
 
 @pytest.mark.parametrize(
@@ -102,6 +103,13 @@ def test_tidy_leaves_clean_text_alone(text):
         ("Wh- where is it?", "Where is it?", True),
         ("Take 5 mg, sorry, 10 mg.", "Take 10 mg.", True),
         ("Who did no wait what did the bank charge you?", "What did the bank charge you?", True),
+        ("Are there other other buses?", "Are there other buses?", True),
+        ("What is the phone phone number?", "What is the phone number?", True),
+        ("It takes 10 10 minutes.", "It takes 10 minutes.", True),
+        ("Give the baby baby aspirin.", "Give the baby aspirin.", False),
+        ("An extra extra large one.", "An extra large one.", False),
+        ("I want two two dollar stamps.", "I want two dollar stamps.", False),
+        ("Type yes yes to confirm.", "Type yes to confirm.", False),
         ("Dial two two five.", "Dial two five.", False),
         ("Give her her insulin.", "Give her insulin.", False),
         ("Check in in May.", "Check in May.", False),
@@ -152,3 +160,28 @@ def test_an_access_key_leaves_the_word_but_must_agree(marked, plain):
 )
 def test_is_request(text, expected):
     assert ENGLISH.analyze(text).is_request is expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "same"),
+    [
+        ("Yes, both of them have lifts.", True),
+        ("We have sent the tickets. You will get them soon.", True),
+        ("It runs at 4:10, 7:20 and 9:30.", True),
+        ("Which gate does it leave from? Is it far?", True),
+        ("I want Comedy movies.", True),
+        ("There is a risk. I have a clot.", False),
+        ("Call me. If it hurts, I will come.", False),
+        ("Don't, stop the server.", False),
+        ("I want chocolate, milk and eggs.", False),
+        ("I called, so they would know.", False),
+        ("Where is the Apple store?", False),
+    ],
+)
+def test_a_bare_text_takes_marks_and_capitals_only_where_they_leave_one_reading(marked, same):
+    bare = " ".join(word.strip(".,?") for word in marked.lower().split())
+    assert says(bare, marked) == same
+
+
+def test_a_text_with_marks_of_its_own_is_taken_as_marked():
+    assert not says("It runs at 4:10 7:20 and 9:30.", "It runs at 4:10, 7:20 and 9:30.")

@@ -1,5 +1,6 @@
 """English. docs/english.md describes the rules."""
 
+import re
 from functools import lru_cache
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ import simplemma
 from iikae.language.base import Language
 from iikae.language.english.clauses import clauses_of, cut_places
 from iikae.language.english.contrast import UNCASED, case_difference, contrast
+from iikae.language.english.marks import UNMARKED, as_marked, without_breaks
 from iikae.language.english.reader import Plain, Reader
 from iikae.language.english.slots import frames_of, slots_of
 from iikae.language.english.tidying import UNFINISHED, tidied
@@ -17,8 +19,9 @@ from iikae.language.line import Line
 from iikae.language.rules import Example
 from iikae.language.sentence import CONTENT_MARK, Difference, Lexicon, Meaning, Sentence, Slot, Word
 
-_VERSION = 2  # Raise it when a change to the code analyses some text differently.
+_VERSION = 3  # Raise it when a change to the code analyses some text differently.
 _REMEMBERED_SENTENCES = 1 << 11
+_MARK = re.compile(r"[.,?!;…](?!\w)")
 
 
 class EnglishSentence(Sentence):
@@ -58,8 +61,10 @@ class EnglishSentence(Sentence):
                 symbols += clause.symbols
                 topics |= clause.topics
             form = " ".join(symbols)
-            key = form.lower()
+            key = " ".join(without_breaks(symbols)).lower()
             notes = [*self._notes, UNCASED] if self.text.islower() else self._notes
+            if not _MARK.search(self.text):
+                notes = [*notes, UNMARKED]
             self._meaning = Meaning.of(" ".join(sorted(topics)).lstrip(), key, "" if form == key else form, notes)
         return self._meaning
 
@@ -152,9 +157,14 @@ class English(Language):
         return text
 
     def _difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
-        if original.key != candidate.key:
-            return contrast(original.form or original.key, candidate.form or candidate.key)
-        return None if original.form == candidate.form else case_difference(original, candidate)
+        ours, theirs = original.form or original.key, candidate.form or candidate.key
+        if original.key == candidate.key and ours != theirs and UNMARKED in original.notes:
+            ours = " ".join(as_marked(ours.split(), theirs.split()))
+        if ours.lower() != theirs.lower():
+            return contrast(ours, theirs)
+        if ours == theirs:
+            return None
+        return case_difference(ours.split(), theirs.split(), UNCASED in original.notes, UNCASED in candidate.notes)
 
     def bears_out(self, example: Example) -> bool:
         """From the rules as they are now, not from memory."""

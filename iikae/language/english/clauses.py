@@ -80,15 +80,15 @@ def _holds(symbols: Sequence[str], start: int, place: int) -> bool:
     if "BE" in before[-1].tags and not has_any(before[-2:-1], "SUBJECT"):  # "The point is, it is late."
         return False
     if symbols[place] == "<maybe>" and "VERB" in token(symbols[place + 1]).tags:
-        return _takes_no_verb(before) and _is_whole(before) and not _waits(before)
+        return takes_no_verb(before) and is_whole(before) and not waits(before)
     linked = symbols[place + 1] in ("and", "but") and place + 2 < len(symbols)
     if token(symbols[place + 1 + linked]).tags.isdisjoint(("SUBJECT", "there", "that")):
         asks_afresh = "MODAL" in token(symbols[place + 1]).tags and _is_fragment(before)
-        return (asks_afresh or _is_whole(before)) and not has_any(before[-3:], "REPORTS")
+        return (asks_afresh or is_whole(before)) and not has_any(before[-3:], "REPORTS")
     following = symbols[place + 1 : place + _LONGEST_CLAUSE]
     end = next((at for at, symbol in enumerate(following) if symbol in _CUTS or symbol in _DOUBTFUL), len(following))
     closer = following[end] if end < len(following) else ""
-    if closer == "?" or not end or _waits(before) or not _is_whole(before):  # A question mark may cover both halves.
+    if closer == "?" or not end or waits(before) or not is_whole(before):  # A question mark may cover both halves.
         return False
     if linked:  # "Pay and I will go" is a condition.
         has_subject = has_any(before[:1], "NOMINATIVE", "it", "DETERMINER", "there")
@@ -96,10 +96,10 @@ def _holds(symbols: Sequence[str], start: int, place: int) -> bool:
     if symbols[place] == "<maybe,>":  # Not "It is, I am told, benign".
         return not has_any(map(token, following[:end][:3]), "REPORTS")
     # A writer who marked the end would have marked this too.
-    return closer not in FINAL_MARKS and not _may_belong(before, list(map(token, following[:end])))
+    return closer not in FINAL_MARKS and not may_belong(before, list(map(token, following[:end])))
 
 
-def _may_belong(before: Sequence[Token], after: Sequence[Token]) -> bool:
+def may_belong(before: Sequence[Token], after: Sequence[Token]) -> bool:
     """Whether a statement may be part of the words before it, as in "the drug I have a reaction to"."""
     words = [word for word in after if not has_any([word], "TODAY", "<please>", "ADVERB")] or after
     has_gap = "PREPOSITION" in words[-1].tags or (has_any(words[-2:-1], "to") and "VERB" in words[-1].tags)
@@ -114,18 +114,18 @@ def _may_belong(before: Sequence[Token], after: Sequence[Token]) -> bool:
     return opener.form in ("the", "any") and not names and before[-1].tags.isdisjoint(("NUMBER", "NAME"))
 
 
-def _waits(words: Sequence[Token]) -> bool:
+def waits(words: Sequence[Token]) -> bool:
     """Whether a verb such as "say" still lacks its clause."""
-    waits = False
+    waiting = False
     for before, word in pairwise([token("."), *words]):
         if word.form == "for" or "FINITE" in word.tags:
-            waits = False
+            waiting = False
         elif "EMBEDS" in word.tags and (word.form != "like" or before.tags.isdisjoint(("would", "SUBJECT"))):
-            waits = True
-    return waits
+            waiting = True
+    return waiting
 
 
-def _takes_no_verb(words: Sequence[Token]) -> bool:
+def takes_no_verb(words: Sequence[Token]) -> bool:
     """Whether a verb after these words is a command, as it is not in "will this pill help me"."""
     has_main_verb = has_any(words, "VERB", "BE") and not ("AUXILIARY" in words[0].tags and has_any(words[-1:], "VERB"))
     return has_main_verb and not has_any(
@@ -149,7 +149,7 @@ def _opens_clause(before: Token, word: Token) -> bool:
     return has_any([word], "SUBORDINATOR", "WH") or (is_subject and "WORD" in before.tags)
 
 
-def _is_whole(words: Sequence[Token]) -> bool:
+def is_whole(words: Sequence[Token]) -> bool:
     """Whether each clause that opens in these words has its verb."""
     first, second = words[0], words[1] if len(words) > 1 else token(".")
     if (

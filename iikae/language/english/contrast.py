@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from iikae.language.differences import differ, unshared
-from iikae.language.english.vocabulary import Token, is_common_word, token, words_of
+from iikae.language.english.vocabulary import Token, has_any, is_common_word, token, words_of
 from iikae.language.literals import LITERAL
-from iikae.language.sentence import Difference, Meaning
+from iikae.language.sentence import Difference
 
 UNCASED = "~uncased"  # The note on a text with no capitals at all.
 
@@ -15,13 +15,12 @@ _PEOPLES = words_of("PEOPLE")
 _ACTS = {"<question>": "a question", "<request>": "a request", "<please>": "a request", "<unsettled>": "no final mark"}
 
 
-def case_difference(original: Meaning, candidate: Meaning) -> Difference | None:
+def case_difference(ours: list[str], theirs: list[str], we_uncased: bool, they_uncased: bool) -> Difference | None:
     """For meanings with one key. "Turkey" is not "turkey", but "san francisco bay" can only be the name."""
-    ours, theirs = ((meaning.form or meaning.key).split() for meaning in (original, candidate))
     for place, (our, their) in enumerate(zip(ours, theirs, strict=True)):
         if our != their:
-            cased, lower = (theirs, original) if our.islower() else (ours, candidate)
-            if not (our.islower() or their.islower()) or not _is_harmless(cased, place, UNCASED in lower.notes):
+            cased, uncased = (theirs, we_uncased) if our.islower() else (ours, they_uncased)
+            if not (our.islower() or their.islower()) or not _is_harmless(cased, place, uncased):
                 return differ("content", f"“{_shown(our)}”", f"“{_shown(their)}”")
     return None
 
@@ -36,15 +35,26 @@ def _is_harmless(cased: Sequence[str], place: int, other_is_uncased: bool) -> bo
     if len(word) > 2 and (before.form.startswith("<") or word.lower() in _PEOPLES):
         return True
     start, end = place, place + 1
-    while "NAME" in token(cased[start - 1]).tags:
+    while "NAME" in token(cased[start - 1]).tags or cased[start - 1] == "'s":
         start -= 1
     while end < len(cased) and "NAME" in token(cased[end]).tags:
         end += 1
-    if any(name[0] != LITERAL and not is_common_word(name.lower().rpartition("_")[2]) for name in cased[start:end]):
+    if any(
+        name[0] not in (LITERAL, "'") and not is_common_word(name.lower().rpartition("_")[2])
+        for name in cased[start:end]
+    ):
         return len(word) > 2 or other_is_uncased
     # "At olive garden" lacks the article that common nouns would have, and "the white house" does not.
     is_bare = cased[start - 1] in ("at", "to", "from", "in", "near", "see", "watch", "play", "is")
-    return other_is_uncased and (cased[start - 1] in ("called", "named") or (end - start > 1 and is_bare))
+    if not other_is_uncased:
+        return False
+    if cased[start - 1] in ("called", "named") or (end - start > 1 and is_bare):
+        return True
+    if has_any([token(name.lower()) for name in cased[start:end]], "TWO_CASES"):
+        return False
+    # A lone word may be a person or a firm, unless it names a kind of thing: "Comedy movies".
+    names_kind = has_any([token(word.lower()), *map(token, cased[end : end + 1])], "HEAD", "HOMELY")
+    return end - start > 1 or names_kind or cased[start - 1] in ("a", "watch", "play", "prefer")
 
 
 def contrast(original: str, candidate: str) -> Difference:

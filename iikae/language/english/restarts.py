@@ -13,10 +13,11 @@ _PAUSES = frozenset({",", "…", "<um>", BROKEN_OFF})
 _LOOK_BACK = 12
 _ANSWERS = ("thanks", "okay", "yes", "yeah", "hi", "sure", "great")
 _NEVER_DOUBLED = ("NOMINATIVE", "ARTICLE", "POSSESSIVE", "MODAL", "and", "but", "or", "if", "am", "are", "does", "did")
-_SELDOM_DOUBLED = ("CLOSED", "EVERYDAY", "TODAY", "WEEKDAY", "thank", "all", "many", "just", "also", *_ANSWERS)
+_SELDOM_DOUBLED = ("CLOSED", "well", "TODAY", "WEEKDAY", "thank", "all", "many", "just", "also")
 # "Give her her pills", "check in in May": words that may end one phrase and open the next.
 _DOUBLED_AFTER_VERB = frozenset({"her", "in", "on", "over", "by", "through", "you", "it", "that", "this", "is"})
-_DOUBLED_ON_PURPOSE = frozenset({"not", "had", "so", "order", "show", "name", "time", "day"})
+_DOUBLED_ON_PURPOSE = frozenset({"not", "had", "like", "order", "show", "name", "time", "day"})
+_CLIPPED = frozenset({"epi", "chemo", "neuro", "cardio", "ortho", "uro", "onco", "meth", "amox", "config", "repo"})
 # "The mother of the mother of the bride", "step by step by step": what makes a phrase recur on purpose.
 _LINKS = ("of", "'s", "after", "before", "by", "upon", "within", "times", "plus", "minus")
 
@@ -55,7 +56,13 @@ def _drop_fragment(line: Line, words: list[str], start: int, resume: int) -> Non
 def _is_fragment(symbols: Sequence[str], place: int, word: str) -> bool:
     """With no hyphen, it must be no word, letter or unit."""
     begun = symbols[place]
-    if len(begun) < 2 or len(word) < len(begun) + 2 or "NAME" not in token(begun).tags or not begun.islower():
+    if (
+        begun in _CLIPPED
+        or len(begun) < 2
+        or len(word) < len(begun) + 2
+        or "NAME" not in token(begun).tags
+        or not begun.islower()
+    ):
         return False
     return is_common_word(word) and not (place and "NUMERAL" in token(symbols[place - 1]).tags)
 
@@ -65,27 +72,76 @@ def _is_stutter(earlier: Sequence[Token], word: Token, between: str, following: 
     opens = "MARK" in before.tags or has_any([before], *_ANSWERS, "and", "but", "so")
     if between == BROKEN_OFF:
         return "NUMERAL" not in word.tags
+    if (
+        (has_any(earlier[-3:], "DICTATES")
+        and "DETERMINER" not in word.tags)
+        or (has_any([before], "DICTATES") and has_any([following], "CLOSED"))
+    ):
+        return False  # "Type yes yes", "replace the the with a".
     if word.form in ("i", "a", "am") and has_any([before], "WORD", "NUMERAL"):  # "Phase I I", "plan a a".
-        return opens or has_any([before], "VERB", "ADVERB")
+        return opens or has_any([before], "VERB", "ADVERB", "actually", "no")
     if has_any([word], *_NEVER_DOUBLED):
         return True
-    if word.form in _DOUBLED_ON_PURPOSE or (between == "," and not opens):  # "I like it, it is good."
+    if word.form == "like" and before.form in ("would", "'d", "you") and has_any(earlier[-2:], "would", "'d"):
+        return True
+    if word.form == "time" and before.form == "what":
+        return True
+    if word.form in _DOUBLED_ON_PURPOSE or (
+        between == "," and not opens and "WORD" not in word.tags
+    ):  # "I like it, it is good."
         return False
     if has_any([word], "VERB", "ED", "have", "do") and "EVERYDAY" not in word.tags:
         # Not "the pills I take take an hour", "press enter enter" or "open open tickets".
         is_main_verb = "SUBJECT" in before.tags and not has_any(earlier[-2:-1], "WORD", "WH", "that")
-        return is_main_verb or has_any([before], "AUXILIARY", "to", "please", "me") or "SUBJECT" in following.tags
-    if word.form in ("you", "it") and has_any([following], "PREPOSITION", "DETERMINER", "up", "very"):
+        is_plain = has_any([word], "ING") or (opens and not has_any([following], "S_FORM", "MARK"))
+        is_plain |= has_any([word], "ONLY_VERB") and not has_any(earlier[-2:], "SUBJECT") and word.form != "take"
+        after_helper = has_any([before], "AUXILIARY", "to", "please", "me", "let's", "not", "ADVERB")
+        return is_main_verb or is_plain or after_helper or "SUBJECT" in following.tags
+    if word.form == "so":  # Not "it was so so".
+        return has_any([following], "SUBJECT", "ARTICLE", "WH")
+    if "NUMERAL" in word.tags:  # "Two two dollar stamps" and "four four two" say it twice.
+        counts = has_any([following], "minutes", "hours", "days", "nights", "people", "tickets", "seats", "moment")
+        return (counts or has_any([word], "ORDINAL", "CLOCK")) and not has_any([before, following], "NUMERAL")
+    if word.form in ("you", "it") and has_any([before], "AUXILIARY") and has_any([following], "VERB"):
+        return True
+    if word.form in ("you", "it") and has_any([following], "PREPOSITION", "DETERMINER", "up", "off", "very"):
         return True
     if word.form in _DOUBLED_AFTER_VERB and not opens:
         if "PREPOSITION" in before.tags and has_any([following], "FINITE", "'s"):
             return False  # "Thanks for that that is all."
-        return not has_any([before], "WORD", "OBJECT") or (
-            word.form in ("in", "on") and "EVERYDAY" in before.tags and not has_any(earlier, "BE")
-        )
-    if "PREPOSITION" in word.tags and (has_any(earlier, "WH") or before.form == "have"):
+        if word.form in ("in", "on"):  # A particle needs a verb that takes it.
+            return not (has_any(earlier[-5:], "TAKES_PARTICLE") or has_any(earlier[-1:], "BE", "ADVERB", "OBJECT"))
+        if word.form == "is":  # "What it is is a rash."
+            return not has_any(earlier[:-1], "WH")
+        if word.form == "it" and not has_any([following], "FINITE", "S_FORM", "ED", "PAST", "ADVERB", "VERB", "'s"):
+            return True
+        if word.form == "this" and not has_any([following], "FINITE", "PERIOD", "time", "S_FORM", "'s"):
+            return True
+        return not has_any([before], "WORD", "OBJECT") or before.form == "thank"
+    if "PREPOSITION" in word.tags and (has_any(earlier, "WH") or before.form == "have") and before.form != "going":
         return False  # "Who do I talk to to cancel?"
-    return has_any([word], *_SELDOM_DOUBLED)
+    if "OBJECT" in word.tags and has_any([before], "~give", "~send", "~show"):  # "I gave them them."
+        return word.form in ("me", "us", "him")
+    if word.form in _ANSWERS:
+        return word.form != "great" or not has_any([following], "WORD")
+    return has_any([word], *_SELDOM_DOUBLED) or _is_doubled_in_vain(earlier, word, following)
+
+
+def _is_doubled_in_vain(earlier: Sequence[Token], word: Token, following: Token) -> bool:
+    """Whether the two cannot play two parts, as they do in "give the baby baby aspirin" and "the test tests it"."""
+    if word.form == "right" and following.form in ("now", "away") and not has_any(earlier, "~turn", "~go"):
+        return True
+    if "WORD" not in word.tags or has_any([token(word.form.lower())], "NUMERAL", "ADDS_UP", "NEGATIVE"):
+        return False
+    if "NAME" in word.tags or len(word.form) < 3:  # "Bora Bora" is whole, but "San Jose Jose" is not.
+        return word.form[0] != "=" and len(word.form) > 2 and has_any([earlier[-1], following], "NAME")
+    may_open_phrase = "WORD" in following.tags and not has_any([following], "TODAY", "available", "now")
+    may_be_verb = has_any([following], "DETERMINER", "OBJECT", "NUMERAL")
+    takes_two = has_any(earlier[-4:], "TWO_OBJECTS", "SUBORDINATOR") or has_any(earlier[-3:-1], "BE")
+    may_close_phrase = (has_any(earlier[-2:], "DETERMINER") or "S_FORM" in word.tags) and (takes_two or may_be_verb)
+    if "MARK" in following.tags and has_any(earlier[-2:], "BE") and not may_close_phrase:  # "Is it decaf decaf?"
+        return has_any([word], "ADJECTIVE", "STATE")
+    return has_any([word], "ADJECTIVE", "ADVERB") or not (may_close_phrase and (may_open_phrase or may_be_verb))
 
 
 def _is_restart(before: Token, words: Sequence[Token], following: Token) -> bool:
@@ -103,6 +159,10 @@ def _is_restart(before: Token, words: Sequence[Token], following: Token) -> bool
         return not ("WH" in before.tags and has_any(words[-1:], "PARTICIPLE", "ED"))  # "What is done is done."
     plain = [word for word in words if word.term and len(word.form) > 1 and not has_any([word], "NAME", "NUMERAL")]
     counts = any("NUMERAL" in word.tags and not has_any([word], "ORDINAL", "CLOCK") for word in words)
+    if all("NAME" in word.tags for word in words) and len(words[-1].form) > 2:  # But for a city and its state.
+        return words[-1].form.lower() not in ("york", "city")
+    if len(words) == 2 and counts and has_any(words, "S_FORM", "person", "people", "with", "me", "need"):
+        return not has_any([before, following], "NUMERAL") and not has_any(words, "times", "drops", "steps")
     if not plain or (counts and (len(plain) < 2 or has_any(words, ","))):  # "New York, New York", "for two for two".
         return False
     is_step = first.tags >= {"VERB", "BARE"} and not has_any([before], "SUBJECT", "AUXILIARY", "to", "ADVERB")
@@ -111,5 +171,10 @@ def _is_restart(before: Token, words: Sequence[Token], following: Token) -> bool
     nouns = any("WORD" in word.tags and not has_any([word], "VERB", "ADVERB", "type", "kind") for word in words)
     # "The interest on the interest on the loan", but not "in the morning in the morning".
     nests = len(words) == 3 and has_any(words, "ARTICLE") and has_any(words[1:], "on", "in", "to", "for", "about")
-    goes_on = len(words) == 2 and has_any(words, "and", "or")  # "On and on and on".
+    nests |= (
+        len(words) == 2 and words[1].form == "on" and has_any([first], "~tax", "interest", "~fee")
+    )  # "Tax on tax on the fee".
+    goes_on = (
+        len(words) == 2 and has_any(words, "and", "or") and not has_any(words, "HEAD", "VERB", "thanks")
+    )  # "On and on and on".
     return not goes_on and not (nouns and (nests or has_any(words, *_LINKS)))

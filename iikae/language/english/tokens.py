@@ -86,7 +86,9 @@ class _Chunks(dict[str, tuple[list[str], list[Span], "_Chunks"]]):
         symbols, spans = _read_chunk(chunk, self is self._opening, self._shouted, self._exact)
         if len(self) > CACHE_SIZE:
             self.clear()
-        return self.setdefault(chunk, (symbols, spans, self._opening if symbols[-1] in FINAL_MARKS else self._further))
+        hesitates = self._exact and self is self._opening and symbols[0] in ("uh", "um", "er")
+        opens = symbols[-1] in FINAL_MARKS or hesitates
+        return self.setdefault(chunk, (symbols, spans, self._opening if opens else self._further))
 
 
 _KNOWN = [[_Chunks(exact, shouted) for shouted in (False, True)] for exact in (False, True)]
