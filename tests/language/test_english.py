@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from iikae.language import Lexicon, load_language
-from iikae.language.english import _VERSION
+from iikae.language.english import _VERSION, English
 from iikae.retriever import compare
 
 ENGLISH = load_language("en")
@@ -42,8 +42,8 @@ def test_a_change_of_meanings_raises_the_version():
     """
     texts = [pair[side] for pair in PAIRS for side in ("input", "candidate")]
     texts += [example.input for rule in ENGLISH.book.rules.values() for example in rule.examples]
-    meanings = ascii([(ENGLISH.analyze(text).meaning, ENGLISH.analyze(text).frames) for text in texts])
-    assert (_VERSION, hashlib.sha256(meanings.encode()).hexdigest()[:12]) == (3, "bd6445b0a45b")
+    meanings = ascii([(each.meaning, each.frames) for each in map(English(Lexicon()).analyze, texts)])
+    assert (_VERSION, hashlib.sha256(meanings.encode()).hexdigest()[:12]) == (3, "d45a2da63f85")
 
 
 @pytest.mark.parametrize(

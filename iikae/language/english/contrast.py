@@ -12,6 +12,7 @@ from iikae.language.sentence import Difference
 UNCASED = "~uncased"  # The note on a text with no capitals at all.
 
 _PEOPLES = words_of("PEOPLE")
+_GENRES = ("~movie", "~film", "~event", "~song", "~concert", "~game", "music", "food", "type", "class", "related")
 _ACTS = {"<question>": "a question", "<request>": "a request", "<please>": "a request", "<unsettled>": "no final mark"}
 
 
@@ -53,8 +54,8 @@ def _is_harmless(cased: Sequence[str], place: int, other_is_uncased: bool) -> bo
     if has_any([token(name.lower()) for name in cased[start:end]], "TWO_CASES"):
         return False
     # A lone word may be a person or a firm, unless it names a kind of thing: "Comedy movies".
-    names_kind = has_any([token(word.lower()), *map(token, cased[end : end + 1])], "HEAD", "HOMELY")
-    return end - start > 1 or names_kind or cased[start - 1] in ("a", "watch", "play", "prefer")
+    names_kind = has_any([token(word.lower())], "HEAD", "HOMELY") or has_any(map(token, cased[end : end + 1]), *_GENRES)
+    return end - start > 1 or names_kind
 
 
 def contrast(original: str, candidate: str) -> Difference:

@@ -116,7 +116,7 @@ def _ends_before(before: Sequence[Token], after: Sequence[Token], at_comma: bool
         after[0].form == "that" and "WORD" in before[-1].tags
     ):
         return False
-    if has_any(after[:1], "DETERMINER", "OBJECT") and has_any(before[-1:], "VERB"):
+    if has_any(before[-1:], "VERB", "ED", "PAST") and not has_any(before[-4:-1], "BE"):  # It may take a clause.
         return False
     if has_any(after[1:3], "REPORTS") and len(after) < 4:
         return False

@@ -72,10 +72,8 @@ def _is_stutter(earlier: Sequence[Token], word: Token, between: str, following: 
     opens = "MARK" in before.tags or has_any([before], *_ANSWERS, "and", "but", "so")
     if between == BROKEN_OFF:
         return "NUMERAL" not in word.tags
-    if (
-        (has_any(earlier[-3:], "DICTATES")
-        and "DETERMINER" not in word.tags)
-        or (has_any([before], "DICTATES") and has_any([following], "CLOSED"))
+    if (has_any(earlier[-3:], "DICTATES") and "DETERMINER" not in word.tags) or (
+        has_any([before], "DICTATES") and has_any([following], "CLOSED")
     ):
         return False  # "Type yes yes", "replace the the with a".
     if word.form in ("i", "a", "am") and has_any([before], "WORD", "NUMERAL"):  # "Phase I I", "plan a a".
@@ -137,7 +135,9 @@ def _is_doubled_in_vain(earlier: Sequence[Token], word: Token, following: Token)
         return word.form[0] != "=" and len(word.form) > 2 and has_any([earlier[-1], following], "NAME")
     may_open_phrase = "WORD" in following.tags and not has_any([following], "TODAY", "available", "now")
     may_be_verb = has_any([following], "DETERMINER", "OBJECT", "NUMERAL")
-    takes_two = has_any(earlier[-4:], "TWO_OBJECTS", "SUBORDINATOR") or has_any(earlier[-3:-1], "BE")
+    takes_two = has_any(earlier[-4:], "TWO_OBJECTS", "SUBORDINATOR") or (
+        has_any(earlier[-3:-1], "BE") and not has_any(earlier, "WH")
+    )
     may_close_phrase = (has_any(earlier[-2:], "DETERMINER") or "S_FORM" in word.tags) and (takes_two or may_be_verb)
     if "MARK" in following.tags and has_any(earlier[-2:], "BE") and not may_close_phrase:  # "Is it decaf decaf?"
         return has_any([word], "ADJECTIVE", "STATE")
@@ -162,7 +162,7 @@ def _is_restart(before: Token, words: Sequence[Token], following: Token) -> bool
     if all("NAME" in word.tags for word in words) and len(words[-1].form) > 2:  # But for a city and its state.
         return words[-1].form.lower() not in ("york", "city")
     if len(words) == 2 and counts and has_any(words, "S_FORM", "person", "people", "with", "me", "need"):
-        return not has_any([before, following], "NUMERAL") and not has_any(words, "times", "drops", "steps")
+        return has_any(words, "HOMELY", "person", "with", "me", "need") and not has_any([before, following], "NUMERAL")
     if not plain or (counts and (len(plain) < 2 or has_any(words, ","))):  # "New York, New York", "for two for two".
         return False
     is_step = first.tags >= {"VERB", "BARE"} and not has_any([before], "SUBJECT", "AUXILIARY", "to", "ADVERB")
