@@ -9,7 +9,7 @@ _ROWS = [
     ("Batch `rewrite`, `safe`", "RapidFuzz", "safe rewrite", "RapidFuzz", "faster"),
     ("The same with `--no-slots`", "bm25s", "safe rewrite, no slots", "bm25s", "faster"),
     ("One `retrieve` call", "one bm25s query", "safe calls", "bm25s calls", "faster"),
-    ("`tidy`", "the tokenizer alone", "tidy", "tokenizer", "cost"),
+    ("`tidy`, on spoken inputs", "the tokenizer alone", "tidy", "tokenizer", "cost"),
     ("`translate`, instant engine", "batch `rewrite`", "translate", "safe rewrite", "cost"),
     ("Open search, top 5", "bm25s", "open top 5", "bm25s top 5", "faster"),
     ("`iikae rewrite`, all cores", "one core", "CLI all cores", "CLI one core", "faster"),

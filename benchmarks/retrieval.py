@@ -9,6 +9,7 @@ from statistics import median
 
 from benchmarks.common import IIKAE, Bm25Peer, bare_tokenizer, best_seconds, sudachi_alone
 from benchmarks.peers import RapidFuzzPeer, TantivyPeer
+from benchmarks.spoken import FILLERS, spoken
 from iikae import PreEditor, Retriever, Settings
 
 _ROUNDS = 5
@@ -53,6 +54,8 @@ def in_process(store, texts, inputs, lang):
     for _ in range(_ROUNDS + 1):
         for name, job in ours.items():
             own = list(islice(unseen, size))
+            if name == "tidy" and lang in FILLERS:  # Clean text would leave it nothing to do.
+                own = [spoken(text, lang) for text in own]
             times[name].append(best_seconds(partial(job, own), 1) / size)
         for name, job in peers.items():  # They keep no cache.
             times[name].append(best_seconds(partial(job, own), 1) / size)
