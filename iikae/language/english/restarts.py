@@ -91,7 +91,9 @@ def _is_stutter(earlier: Sequence[Token], word: Token, between: str, following: 
     if has_any([word], "VERB", "ED", "have", "do") and "EVERYDAY" not in word.tags:
         # Not "the pills I take take an hour", "press enter enter" or "open open tickets".
         is_main_verb = "SUBJECT" in before.tags and not has_any(earlier[-2:-1], "WORD", "WH", "that")
-        is_plain = has_any([word], "ING") or (opens and not has_any([following], "S_FORM", "MARK"))
+        is_plain = has_any([word], "ING") or (
+            opens and has_any([following], "DETERMINER", "OBJECT", "ADJECTIVE", "great")
+        )
         is_plain |= has_any([word], "ONLY_VERB") and not has_any(earlier[-2:], "SUBJECT") and word.form != "take"
         after_helper = has_any([before], "AUXILIARY", "to", "please", "me", "let's", "not", "ADVERB")
         return is_main_verb or is_plain or after_helper or "SUBJECT" in following.tags
@@ -108,7 +110,8 @@ def _is_stutter(earlier: Sequence[Token], word: Token, between: str, following: 
         if "PREPOSITION" in before.tags and has_any([following], "FINITE", "'s"):
             return False  # "Thanks for that that is all."
         if word.form in ("in", "on"):  # A particle needs a verb that takes it.
-            return not (has_any(earlier[-5:], "TAKES_PARTICLE") or has_any(earlier[-1:], "BE", "ADVERB", "OBJECT"))
+            is_state = has_any(earlier[-5:], "BE") and not has_any([before], "ED", "ING", "STATE")  # "Is it on?"
+            return not (is_state or has_any(earlier[-5:], "TAKES_PARTICLE") or has_any([before], "ADVERB", "OBJECT"))
         if word.form == "is":  # "What it is is a rash."
             return not has_any(earlier[:-1], "WH")
         if word.form == "it" and not has_any([following], "FINITE", "S_FORM", "ED", "PAST", "ADVERB", "VERB", "'s"):
@@ -129,6 +132,12 @@ def _is_doubled_in_vain(earlier: Sequence[Token], word: Token, following: Token)
     """Whether the two cannot play two parts, as they do in "give the baby baby aspirin" and "the test tests it"."""
     if word.form == "right" and following.form in ("now", "away") and not has_any(earlier, "~turn", "~go"):
         return True
+    if has_any(earlier[-1:], "that", "who", "which") or (
+        has_any(earlier[-1:], "SUBJECT") and "WORD" in earlier[-2].tags
+    ):
+        return False  # "Apps that crash crash often."
+    if "MARK" in earlier[-1].tags and has_any([following], "NUMERAL", "WORD") and "BARE" in word.tags:
+        return has_any([word], "ADVERB", "ADJECTIVE", "HEDGE", "actually")  # "Copy copy two."
     if "WORD" not in word.tags or has_any([token(word.form.lower())], "NUMERAL", "ADDS_UP", "NEGATIVE"):
         return False
     if "NAME" in word.tags or len(word.form) < 3:  # "Bora Bora" is whole, but "San Jose Jose" is not.
