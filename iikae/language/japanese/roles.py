@@ -188,7 +188,7 @@ class Roles:
         """Whether a last て may tell what happened, as it does after a cause or with a time: 昨日救急車を呼んで."""
         for before, clause in zip([None, *clauses], clauses, strict=False):
             if "依頼" in clause.predicate.phrase.tail:
-                follows = before is not None and before.predicate.phrase.tail[-1:] in (["て"], ["で"], ["ので"])
+                follows = before is not None and _may_be_a_cause(before.predicate.phrase)
                 framed = any(
                     part.role not in ("", "を", "に") or part.phrase.classes[0] in "tq" for part in clause.arguments
                 )
@@ -203,6 +203,11 @@ class Roles:
 def _summons(predicate: Phrase) -> bool:
     """In 医者呼んでください the doctor can only be the object."""
     return predicate.name == "呼ぶ" and predicate.tail[:1] == ["依頼"]
+
+
+def _may_be_a_cause(predicate: Phrase) -> bool:
+    """について and に関して only name the subject."""
+    return predicate.tail[-1:] in (["て"], ["で"], ["ので"]) and predicate.name not in ("つく", "関する")
 
 
 def _is_time(part: Part) -> bool:
