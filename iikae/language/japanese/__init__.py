@@ -22,7 +22,7 @@ from iikae.language.wordlists import WordLists
 
 __all__ = ["Japanese", "compile_user_dictionary"]
 
-_CODE_VERSION = 2  # Raise it when a change of code alters any text's terms or meaning. Word lists are checksummed.
+_CODE_VERSION = 3  # Raise it when a change of code alters any text's terms or meaning. Word lists are checksummed.
 _LISTS = WordLists(Path(__file__).with_name("data"))
 _POLITE = re.compile(r"(?:[でま](?:す|した|せん|しょう)(?:か|が|ので|から)?|ください|ので)\W*$")
 _REQUESTS = frozenset(("依頼", "選択", "禁止", "う", "v:お願い"))
