@@ -143,5 +143,5 @@ def test_another_process_can_get_the_language():
 def test_analysis_changes_only_with_the_rules_version():
     """Stores trust the version. After a change of code, raise _CODE_VERSION; then update both values here."""
     checksum = zlib.crc32(ascii([analysis(JAPANESE, text) for text in TEXTS]).encode())
-    assert (JAPANESE.rules, f"{checksum:08x}") == ("3.3930f467", "ce252ec6")
+    assert (JAPANESE.rules, f"{checksum:08x}") == ("3.93787090", "ce252ec6")
     assert JAPANESE.dictionary == "sudachidict-core 20261015"

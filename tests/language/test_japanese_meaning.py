@@ -76,9 +76,9 @@ def test_a_refusal_names_its_cause(original, candidate, kind, words):
         ("roles", "no", 0, 0.01),
         ("roles", "yes", 0.8, 1),
         ("paws-ja", "no", 0, 0.02),
-        ("politeness", "yes", 0.75, 1),
+        ("politeness", "yes", 0.79, 1),
         ("traps-ja", "no", 0, 0),
-        ("everyday-ja", "yes", 0.7, 1),
+        ("everyday-ja", "yes", 0.75, 1),
     ],
 )
 def test_acceptance_on_public_pairs(shared_data, name, label, least, most):

@@ -148,8 +148,6 @@ class Restarts:
             return True
         alone = self._tokenizer.tokens(said)
         is_word = len(alone) == 1 and alone[0].reading and alone[0].tag[0] in (*_NOMINAL, "代名詞")
-        if is_word and pause and len(said) == 1 and word.tag[1] != "固有名詞":
-            is_word = alone[0].tag[0] != "接尾辞" and alone[0].tag[1] != "固有名詞"
         begins_a_verb = word.kind == "s" and is_word and word.reading.startswith(alone[0].reading)
         return (not is_word or bool(begins_a_verb)) and (bool(pause) or said[0] >= "ァ")
 
@@ -229,7 +227,7 @@ def _is_repeat(phrase: list[Token], after: list[Token], paused: bool) -> bool:
     if last.tag[0] in ("動詞", "形容詞") and last.tag[5].startswith("連用形"):  # 休み休み
         return paused and following is not None and following.tag[0] in ("助動詞", "助詞")
     # One word is often doubled for its own sake: やれやれ, もっともっと, 欲しい欲しいと.
-    ends_the_sentence = last.tag[0] == "動詞" and (following is None or following.surface in "。？?")
+    ends_the_sentence = last.tag[0] in ("動詞", "形容詞") and (following is None or following.surface in "。？?")
     return paused or len(phrase) > 1 or last.tag[0] == "連体詞" or ends_the_sentence
 
 
