@@ -22,7 +22,8 @@ def rewrites(finder: Finder, texts: Sequence[str]) -> list[str]:
     pieces, offers = Pieces(texts, finder.language, finder.settings.filter == "meaning"), Offers(finder)
     found: dict[str, str] = {}
     for level in pieces.levels(found):
-        found.update((text, stored.text) for text, stored in firsts(level, finder.substitutes(level)).items())
+        stored = firsts(level, finder.substitutes(level, only_best=True))
+        found.update((text, candidate.text) for text, candidate in stored.items())
         offered = offers.best([sentence for sentence in level if sentence.text not in found])
         found.update((text, offer.text) for text, offer in offered.items())
     return [pieces.substitute(text, found) or text for text in texts]

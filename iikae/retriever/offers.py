@@ -65,9 +65,10 @@ class Offers:
                 yield Offer(stored.text, stored, found[wording])
 
     def _filled(self, sentence: Sentence, found: dict[str, list[Located]]) -> Iterator[Offer]:
+        slots = sentence.slots if found else []
         for wording in found:
             stored = _analysed(self._language, wording)
-            if filled := fill(sentence, stored, self._language):
+            if filled := fill(sentence, slots, stored, self._language):
                 yield Offer(filled[0], stored, found[wording], filled[1])
 
     def _places(self, keys: list[list[str]]) -> list[dict[str, list[Located]]]:

@@ -32,11 +32,14 @@ class Finder:
             return ""
         return unknown_tags(self.tags)
 
-    def substitutes(self, sentences: Sequence[Sentence]) -> list[Iterator[Candidate]]:
+    def substitutes(self, sentences: Sequence[Sentence], only_best: bool = False) -> list[Iterator[Candidate]]:
         """The stored texts that may stand in for each, best first, judged only as far as they are asked for."""
         if self.settings.filter != "meaning":
             return [iter([chosen[0].candidate] if chosen else ()) for chosen, _ in self.find(sentences, 1)]
         found = self.snapshot.same_meaning(sentences, self.tags)
+        for number, sentence in enumerate(sentences) if only_best else ():
+            # An input that is itself stored is its own substitute, so the others need no scores.
+            found[number] = [each for each in found[number] if each.text == sentence.text] or found[number]
         several = [number for number, candidates in enumerate(found) if len(candidates) > 1]
         rankings = self._rank([sentences[number] for number in several], [found[number] for number in several])
         for number, ranking in zip(several, rankings, strict=True):

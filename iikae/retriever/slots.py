@@ -14,9 +14,11 @@ Change = tuple[Slot, Slot]  # The input's slot, and the stored wording's slot th
 _MOST_PHRASE_PAIRS = 4
 
 
-def fill(sentence: Sentence, stored: Sentence, language: Language) -> tuple[str, list[Change]] | None:
-    """The stored wording with the input's words in its slots, if it then says the same as the input."""
-    for changes in _pairings(_slots_of(sentence), _slots_of(stored)):
+def fill(
+    sentence: Sentence, slots: Sequence[Slot], stored: Sentence, language: Language
+) -> tuple[str, list[Change]] | None:
+    """The stored wording with the input's `slots` in its own, if it then says the same as the input."""
+    for changes in _pairings(slots, _slots_of(stored)):
         text = _spliced(stored.text, changes)
         try:
             if text == sentence.text or not language.difference(sentence.meaning, language.analyze(text).meaning):
@@ -26,10 +28,10 @@ def fill(sentence: Sentence, stored: Sentence, language: Language) -> tuple[str,
     return None
 
 
-@lru_cache(maxsize=4096)
-def _slots_of(sentence: Sentence) -> list[Slot]:
+@lru_cache(maxsize=8192)
+def _slots_of(stored: Sentence) -> list[Slot]:
     """Finding them takes a second reading of the sentence, with spans."""
-    return sentence.slots
+    return stored.slots
 
 
 def _pairings(ours: Sequence[Slot], theirs: Sequence[Slot]) -> Iterator[list[Change]]:

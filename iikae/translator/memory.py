@@ -1,7 +1,7 @@
 """The store's part of a translation: which pieces of an input it can translate, and what it offers for the rest."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from iikae.language import Sentence
 from iikae.retriever import Retriever
@@ -59,18 +59,31 @@ class Memory:
         with self._retriever.finder() as finder:
             keeps_meaning = finder.settings.filter == "meaning"
             found = Recollection(Pieces(texts, finder.language, keeps_meaning), self._task.target)
-            offers, pairs = Offers(finder, _VOTERS), Pairs(finder, self._task, context)
+            pairs = Pairs(finder, self._task, context)
+            offers = Offers(finder, _VOTERS if pairs.may_translate else MOST_FILLINGS)
             for level in found.pieces.levels(found.translated):
-                twins = _whole_twins(finder, level) if keeps_meaning else _best_twins(finder, level, found)
+                if keeps_meaning and pairs.may_translate and not context:
+                    level = self._take_identical(level, found, pairs)
+                twins = _whole_twins(finder, level, pairs) if keeps_meaning else _best_twins(finder, level, found)
                 self._take_stored(twins, found, pairs)
                 level = [sentence for sentence in level if sentence.text not in found.translated]
                 for sentence, pieces in zip(level, offers.pieces(level), strict=True):
-                    twins[sentence.text] += chain.from_iterable(map(_twins_of, pieces))
+                    wanted = pieces if pairs.may_translate else islice(pieces, 1)
+                    twins[sentence.text] += chain.from_iterable(map(_twins_of, wanted))
                 self._take_stored({sentence.text: twins[sentence.text] for sentence in level}, found, pairs)
                 # Where its own translations are rivals, those of a sentence like it would be a coin toss too.
                 level = [each for each in level if each.text not in found.translated and each.text not in found.rivals]
                 self._take_adapted(level, offers.fillings(level), found, pairs)
         return found
+
+    def _take_identical(self, sentences: list[Sentence], found: Recollection, pairs: Pairs) -> list[Sentence]:
+        """A text that is stored word for word needs no analysis. Returns the others."""
+        twins = {each.text: [Twin(Located(each.text, 0, len(each.text)), "")] for each in sentences}
+        pairs.load(own[0].place for own in twins.values())
+        self._take_stored(
+            {text: own for text, own in twins.items() if pairs.any_translated([own[0].place])}, found, pairs
+        )
+        return [sentence for sentence in sentences if sentence.text not in found.translated]
 
     def _take_stored(self, twins: dict[str, list[Twin]], found: Recollection, pairs: Pairs) -> None:
         pairs.load(twin.place for own in twins.values() for twin in own)
@@ -135,10 +148,12 @@ class Memory:
             waiting = {sentence: rest for sentence, rest in waiting.items() if sentence.text in again}
 
 
-def _whole_twins(finder: Finder, sentences: Sequence[Sentence]) -> dict[str, list[Twin]]:
+def _whole_twins(finder: Finder, sentences: Sequence[Sentence], pairs: Pairs) -> dict[str, list[Twin]]:
+    """All of them if one may have a translation, and otherwise the best alone."""
+    most = None if pairs.may_translate else 1
     return {
-        sentence.text: [Twin(Located(text, 0, len(text)), terms) for text, terms, _ in candidates]
-        for sentence, candidates in zip(sentences, finder.substitutes(sentences), strict=True)
+        sentence.text: [Twin(Located(text, 0, len(text)), terms) for text, terms, _ in islice(candidates, most)]
+        for sentence, candidates in zip(sentences, finder.substitutes(sentences, only_best=most == 1), strict=True)
     }
 
 

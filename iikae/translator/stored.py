@@ -45,9 +45,12 @@ class Pairs:
     def __init__(self, finder: Finder, task: Task, context: str) -> None:
         self._finder, self._task, self._context = finder, task, context
         self._entries: dict[str, list[Stored]] = {}
+        # A corpus of one language only offers wordings, and its entries need not be read.
+        target = task.target
+        self.may_translate = not target or any(covers(target, code) for code in finder.snapshot.target_languages())
 
     def load(self, places: Iterable[Located]) -> None:
-        if new := list({place.text for place in places}.difference(self._entries)):
+        if self.may_translate and (new := list({place.text for place in places}.difference(self._entries))):
             self._entries |= self._finder.snapshot.entries_of(new, self._finder.tags, self._context)
 
     def any_translated(self, places: Iterable[Located]) -> bool:
@@ -55,6 +58,8 @@ class Pairs:
 
     def choose(self, text: str, twins: Sequence[Twin]) -> Choice | None:
         """From loaded twins, which come best first. None if none has a plausible translation."""
+        if not self.may_translate:
+            return None
         if self._context and (choice := self._in_context(text, twins)):
             return choice
         places = {terms: place for place, terms in enumerate(dict.fromkeys([twin.terms for twin in twins]))}
