@@ -6,6 +6,8 @@ import random
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks import indexing, quality, report, retrieval
@@ -37,7 +39,11 @@ def main():
             folder = Path(name)
             (folder / "corpus.txt").write_text("\n".join(texts[:size]), encoding="utf-8")
             figures[size] = indexing.measure(folder / "corpus.txt", folder / "store", lang)
-            figures[size] |= retrieval.in_process(folder / "store", texts[:size], inputs, lang)
+            # In a new process, since this one would have met the inputs at an earlier size.
+            with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+                figures[size] |= fresh.submit(
+                    retrieval.in_process, folder / "store", texts[:size], inputs, lang
+                ).result()
             figures[size] |= retrieval.command_line(folder / "store", inputs, lang, folder)
         print(size, json.dumps(figures[size]), file=sys.stderr)
     print(report.speed_table(figures))

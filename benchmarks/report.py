@@ -34,7 +34,8 @@ def speed_table(figures):
     for what, beside, ours, theirs, kind in _ROWS:
         pairs = [(each[ours], each[theirs]) for each in figures.values() if theirs in each]
         cells = [
-            f"{_amount(own, ours)}, " + (f"{other / own:.1f}x" if kind == "faster" else f"{own / other:.1f}x the cost")
+            f"{_amount(own, ours)}, "
+            + (f"{other / own:.{1 if other > own else 2}f}x" if kind == "faster" else f"{own / other:.1f}x the cost")
             for own, other in pairs
         ]
         if cells:
