@@ -5,6 +5,7 @@ python -m benchmarks.neural STORE INPUTS
 For BLEU by route, run: iikae evaluate pre-editing INPUTS --store STORE --engine python:benchmarks.t5:translate
 """
 
+import gc
 import random
 import subprocess
 import sys
@@ -32,9 +33,11 @@ def speed(store, first, second):
     unseen = list(dict.fromkeys(text for text in second if text not in set(first)))
     lines = subprocess.run(ask, input="\n".join(unseen), capture_output=True, encoding="utf-8").stdout.splitlines()
     stored = sorted((text for text, line in zip(unseen, lines, strict=True) if line), key=len)
-    answered(store, first)
     t5.uncached(first[:8])
-    ours = best_seconds(partial(answered, store, stored), 1)
+    gc.freeze()  # Otherwise every full collection walks through torch, which iikae does not need.
+    with PreEditor(None, store) as editor:
+        editor.translate_batch(first)
+        ours = best_seconds(partial(editor.translate_batch, stored), 1)
     theirs = best_seconds(lambda: [t5.uncached(stored[at : at + 32]) for at in range(0, len(stored), 32)], 1)
     print(f"{len(stored)} stored inputs: {ours / len(stored) * 1e6:.0f} µs each, {theirs / ours:.0f} times t5-small")
 
