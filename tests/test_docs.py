@@ -17,17 +17,30 @@ def blocks(page, kind):
     return re.findall(rf"^```{kind}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
 
 
-def test_the_readme_shows_what_its_examples_print(run, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["README.md", "docs/translation.md", "docs/retrieval.md", "docs/engines.md"])
+def test_a_page_shows_what_its_examples_print(run, page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    examples = re.findall(r"^\$ iikae (.*)\n((?:[^$\n].*\n|\n)*)", "".join(blocks("README.md", "console")), re.M)
-    assert len(examples) >= 3
-    for command, shown in examples:
+    commands = re.findall(r"^\$ iikae (.*)\n((?:[^$\n].*\n|\n)*)", "".join(blocks(page, "console")), re.M)
+    for command, shown in commands:
         outcome = run(*shlex.split(command))
         assert (outcome.exit_code, outcome.stdout.split()) == (0, shown.split())
-    for page in ("README.md", "docs/retrieval.md"):
-        [example] = blocks(page, "python")
-        exec(example, {})
+    [example] = blocks(page, "python")
+    exec(example, {})
+
+
+def test_the_demo_shows_every_route(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    for command in re.findall(r"^\t\$\(BIN\)/iikae (.*)", (ROOT / "Makefile").read_text(encoding="utf-8"), re.M):
+        outcome = run(*shlex.split(command.replace("$(DEMO)", str(tmp_path / "demo"))))
+    assert set(re.findall(r"\[(\w+)\]$", outcome.stdout, re.M)) == {
+        "stored",
+        "adapted",
+        "substitute",
+        "tidied",
+        "direct",
+    }
+    assert (outcome.stderr, outcome.stdout.count("\n") <= 24) == ("", True)
 
 
 def test_the_manual_lists_every_command_and_each_has_help(run):
