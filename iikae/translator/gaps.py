@@ -64,7 +64,7 @@ def gaps(texts: Iterable[str], editor: PreEditor, top: int = 50) -> list[Gap]:
 def _is_gap(piece: str, found: Recollection, target: str | None) -> bool:
     """A store with no translations answers with substitutes."""
     answered = piece in found.translated or (target is None and piece in found.substitutes)
-    return not answered and bool(found.pieces.sentences[piece].terms)
+    return not answered and any(map(str.isalnum, piece)) and bool(found.pieces.sentences[piece].terms)
 
 
 def _group(piece: str, found: Recollection) -> str:

@@ -40,10 +40,15 @@ class Router:
         return results
 
     def _each_alone(self, jobs: Sequence[Job]) -> list[Translated]:
-        stored = self._found.translated
-        rest = list(dict.fromkeys([job for job in jobs if job[0] not in stored]))
+        known = {job: self._without_engine(*job) for job in jobs}
+        rest = [job for job, result in known.items() if result is None]
         answers = self._by_engine(rest, self._asker) if self._asker else {job: self._unanswered(job[0]) for job in rest}
-        return [stored.get(job[0]) or answers[job] for job in jobs]
+        return [known[job] or answers[job] for job in jobs]
+
+    def _without_engine(self, text: str, whole: str) -> Translated | None:
+        if text != whole and not any(map(str.isalnum, text)):  # Such as an emoji after a sentence.
+            return Translated(text, text, text, hard=False, confidence=1.0, reason="it has no words", route="stored")
+        return self._found.translated.get(text)
 
     def _by_engine(self, jobs: list[Job], asker: Asker) -> dict[Job, Translated]:
         substitutes = {text: self._found.pieces.substitute(text, self._found.substitutes) for text, _ in jobs}

@@ -41,6 +41,7 @@ def small(corpus):
     [
         ("um where is the lift", "stored", [], "Wo ist der Aufzug?"),
         ("The bar is closed.", "stored", [], "Die Bar ist geschlossen."),
+        ("Where is the lift? 😀", "stored", [], "Wo ist der Aufzug? 😀"),
         ("We need 5 towels.", "adapted", [], "Wir brauchen 5 Handtücher."),
         ("Where is the lift? We need 5 towels.", "adapted", [], "Wo ist der Aufzug? Wir brauchen 5 Handtücher."),
         ("Could you please bring a pillow?", "substitute", ["Please bring a pillow."], "Bitte ein Kissen bringen."),
