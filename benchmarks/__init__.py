@@ -1,1 +1,1 @@
-"""Speed, as ratios to peers in the same run. See docs/benchmarks.md."""
+"""Speed, as ratios to peers in the same run. See docs/figures.md."""

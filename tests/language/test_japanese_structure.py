@@ -32,7 +32,7 @@ def test_slots(text, kind, slots):
 @pytest.mark.parametrize(
     ("one", "other", "shared"),
     [
-        ("毛布もらえる？", "タオルをください。", True),
+        ("封筒もらえる？", "便箋をください。", True),
         ("切符3枚ください", "切符を二枚ください。", True),
         ("7時に起こしてください", "6時半に起こしてください。", True),
         ("毛布をください", "タオルはありますか。", False),

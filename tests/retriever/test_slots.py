@@ -7,7 +7,7 @@ import pytest
 from iikae import Entry, Indexer, Retriever, Settings, Translation, compare
 
 CORPUS = [
-    Entry("タオルをください。", (Translation("A towel, please.", "en"),)),
+    Entry("便箋をください。", (Translation("Some notepaper, please.", "en"),)),
     Entry("切符を二枚ください。"),
     Entry("3時から5時まで待ちます。"),
     Entry("雨ですね。傘を貸してください。"),
@@ -25,7 +25,7 @@ def filled(store):
 @pytest.mark.parametrize(
     ("text", "substitute", "slots"),
     [
-        ("えーと、毛布ください", "毛布をください。", [("毛布", "タオル")]),
+        ("えーと、封筒ください", "封筒をください。", [("封筒", "便箋")]),
         ("あのー、5時から7時まで待ちます", "5時から7時まで待ちます。", [("5時", "3時"), ("7時", "5時")]),
         ("えー、傘貸してください", "傘を貸してください。", []),
     ],
@@ -43,27 +43,27 @@ def test_a_stored_wording_takes_the_inputs_words(filled, text, substitute, slots
 @pytest.mark.parametrize("settings", [Settings(slots=False), "paper"])
 def test_slots_can_be_off(filled, settings):
     with Retriever(filled, settings) as retriever:
-        assert retriever.retrieve("えーと、毛布ください").substitute is None
+        assert retriever.retrieve("えーと、封筒ください").substitute is None
 
 
 def test_complete_means_that_every_piece_has_a_substitute(filled):
     with Retriever(filled) as retriever:
-        whole, partial = retriever.retrieve_many(["毛布ください。傘貸してください", "毛布ください。象が踊っています"])
-    assert (whole.substitute, whole.complete) == ("毛布をください。傘を貸してください。", True)
-    assert (partial.substitute, partial.complete) == ("毛布をください。象が踊っています", False)
+        whole, partial = retriever.retrieve_many(["封筒ください。傘貸してください", "封筒ください。象が踊っています"])
+    assert (whole.substitute, whole.complete) == ("封筒をください。傘を貸してください。", True)
+    assert (partial.substitute, partial.complete) == ("封筒をください。象が踊っています", False)
 
 
 def test_tags_hide_wordings_too(filled):
     with Indexer(filled) as indexer:
         indexer.add(["駅はどこですか。"], tags=["ours"])
     with Retriever(filled, tags=["ours"]) as ours, Retriever(filled, tags=["nobody's"]) as nobodys:
-        assert list(ours.rewrite(["毛布ください", "えー、港はどこですか"])) == ["毛布ください", "港はどこですか。"]
+        assert list(ours.rewrite(["封筒ください", "えー、港はどこですか"])) == ["封筒ください", "港はどこですか。"]
         assert nobodys.retrieve("駅はどこですか。").reason == "no entry has the tag nobody's"
 
 
 def test_every_substitute_says_the_same_whatever_its_batch(filled):
     chance = random.Random(7)
-    nouns, numbers = ["毛布", "卵", "傘", "田中さん", "赤い皿"], ["一", "2", "十二"]
+    nouns, numbers = ["封筒", "卵", "傘", "田中さん", "赤い皿"], ["一", "2", "十二"]
     shapes = [
         "{0}ください",
         "{0}は食べられません",
