@@ -10,23 +10,7 @@ from iikae.language.codes import is_spaced
 from iikae.language.default import Reader, case_or_key_difference, fingerprint, split_sentences
 from iikae.language.line import Line
 from iikae.language.rules import Example, RuleBook
-from iikae.language.sentence import CONTENT_MARK, Difference, Lexicon, Meaning, Sentence, Slot, Word, content_terms
-
-__all__ = [
-    "CONTENT_MARK",
-    "MAX_SENTENCE_LENGTH",
-    "Difference",
-    "Language",
-    "Lexicon",
-    "Meaning",
-    "Sentence",
-    "Slot",
-    "Word",
-    "check_characters",
-    "check_text",
-    "content_terms",
-    "shared",
-]
+from iikae.language.sentence import Difference, Lexicon, Meaning, Sentence
 
 MAX_SENTENCE_LENGTH = 4000
 
@@ -127,6 +111,13 @@ class Language:
             words = ", ".join(f"“{extra.rpartition(':')[2].strip('<>')}”" for extra in added)
             return Difference("content", f"the candidate brings words of its own: {words}")
         return None
+
+    def says_the_same(self, original: Sentence, text: str) -> bool:
+        """Whether a text that was put together may stand in for the sentence. False if it cannot be analysed."""
+        try:
+            return text == original.text or self.difference(original.meaning, self.analyze(text).meaning) is None
+        except SentenceError:
+            return False
 
     def _difference(self, original: Meaning, candidate: Meaning) -> Difference | None:
         """The same, leaving their extras aside."""

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from iikae.language.joining import COMMAS
 from iikae.language.line import Span
 
-_COMMAS = ",、，"
+_COMMAS = "".join(COMMAS)
 _SPACES = " \t\u00a0\u202f\u3000"
 _CLOSING = f"{_COMMAS}.?!;:。？！)]）」"
 _FIRST_WORD = re.compile(r"""[\s"'“‘„«(¿¡]*([^\W\d_]+)(?![\w@/\\]|[.:]\S)""")

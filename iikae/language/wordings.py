@@ -5,9 +5,9 @@ from hashlib import blake2b
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from iikae.language.base import Language, Sentence
-
-Span = tuple[int, int]
+from iikae.language.base import Language
+from iikae.language.line import Span
+from iikae.language.sentence import Sentence
 
 
 class Wording(NamedTuple):

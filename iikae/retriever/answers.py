@@ -19,7 +19,7 @@ _NOTHING_FOUND = {
 
 def rewrites(finder: Finder, texts: Sequence[str]) -> list[str]:
     """The substitutes that `results` would give, or the texts themselves, with no matches listed."""
-    pieces, offers = Pieces(texts, finder.language, finder.settings.filter == "meaning"), Offers(finder)
+    pieces, offers = Pieces(texts, finder.language, finder.settings.keeps_meaning), Offers(finder)
     found: dict[str, str] = {}
     for level in pieces.levels(found):
         stored = firsts(level, finder.substitutes(level, only_best=True))
@@ -30,7 +30,7 @@ def rewrites(finder: Finder, texts: Sequence[str]) -> list[str]:
 
 
 def results(finder: Finder, texts: Sequence[str], top: int, context: str) -> list[Result]:
-    pieces, offers = Pieces(texts, finder.language, finder.settings.filter == "meaning"), Offers(finder)
+    pieces, offers = Pieces(texts, finder.language, finder.settings.keeps_meaning), Offers(finder)
     answers = {text: Result(text, None, INVALID, reason) for text, reason in pieces.refusals.items()}
     found: dict[str, str] = {}
     for level in pieces.levels(found):
@@ -70,7 +70,7 @@ def _result(
     ]
     if best := chosen and next((each for each in matches if each.text == chosen[0].candidate.text), None):
         matches = matches[:-1] if unlisted else matches
-        if context and finder.settings.filter == "meaning":
+        if context and finder.settings.keeps_meaning:
             best = next((each for each in (best, *matches) if each.accepted and each.has_context), best)
         return Result(input, best.text, ACCEPTED, best.reason, matches, best, complete=True)
     if matches and not matches[0].accepted:

@@ -33,7 +33,7 @@ class Offers:
 
     def __init__(self, finder: Finder, depth: int = MOST_FILLINGS) -> None:
         self._snapshot, self._language, self._tags, self._depth = finder.snapshot, finder.language, finder.tags, depth
-        self._has_pieces = finder.settings.filter == "meaning"
+        self._has_pieces = finder.settings.keeps_meaning
         self._has_slots = self._has_pieces and finder.settings.slots
 
     def best(self, sentences: Sequence[Sentence]) -> dict[str, Offer]:

@@ -3,10 +3,10 @@
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from iikae.errors import SentenceError
 from iikae.language import Language, Sentence
 from iikae.language.joining import COMMAS, closing_marks, in_case_of
-from iikae.language.wordings import Span, clause_spans, sentence_spans
+from iikae.language.line import Span
+from iikae.language.wordings import clause_spans, sentence_spans
 
 
 class Cut(NamedTuple):
@@ -61,17 +61,13 @@ class Pieces:
         joined = _joined(cut, substitutes, as_clauses=cut.into_clauses)
         if cut.into_clauses and not all(substitutes) and joined == _joined(cut, cut.texts, as_clauses=True):
             return None  # A stored "Yes," in front of an unknown rest is no substitute.
-        if joined == text or self._says_the_same(text, joined):
+        sentence = self.sentences[text]
+        if self.language.says_the_same(sentence, joined):
             return joined
-        if cut.into_clauses and self._says_the_same(text, joined := _joined(cut, substitutes, as_clauses=False)):
-            return joined
-        return None
-
-    def _says_the_same(self, text: str, other: str) -> bool:
-        try:
-            return not self.language.difference(self.sentences[text].meaning, self.language.analyze(other).meaning)
-        except SentenceError:
-            return False
+        if not cut.into_clauses:
+            return None
+        joined = _joined(cut, substitutes, as_clauses=False)
+        return joined if self.language.says_the_same(sentence, joined) else None
 
     def _cut(self, sentence: Sentence) -> Cut | None:
         text = original = sentence.text

@@ -34,7 +34,7 @@ class Finder:
 
     def substitutes(self, sentences: Sequence[Sentence], only_best: bool = False) -> list[Iterator[Candidate]]:
         """The stored texts that may stand in for each, best first, judged only as far as they are asked for."""
-        if self.settings.filter != "meaning":
+        if not self.settings.keeps_meaning:
             return [iter([chosen[0].candidate] if chosen else ()) for chosen, _ in self.find(sentences, 1)]
         found = self.snapshot.same_meaning(sentences, self.tags)
         for number, sentence in enumerate(sentences) if only_best else ():
@@ -47,7 +47,7 @@ class Finder:
         return list(map(self._stand_ins, sentences, found))
 
     def find(self, sentences: Sequence[Sentence], top: int) -> list[Finding]:
-        by_meaning, is_near = self.settings.filter == "meaning", self.settings.search == "same"
+        by_meaning, is_near = self.settings.keeps_meaning, self.settings.search == "same"
         if is_near:
             rankings = self._rank(
                 sentences, self.snapshot.same_meaning(sentences, self.tags, max(top, CROWD), near=True)

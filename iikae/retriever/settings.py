@@ -38,6 +38,11 @@ class Settings:
             raise UsageError("the filters' word counts cannot be negative")
 
     @property
+    def keeps_meaning(self) -> bool:
+        """Whether a substitute must say the same. Only then are pieces and slots tried."""
+        return self.filter == "meaning"
+
+    @property
     def name(self) -> str:
         return next((name for name, preset in PRESETS.items() if preset == self), "custom")
 

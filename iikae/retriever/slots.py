@@ -5,7 +5,6 @@ from functools import lru_cache
 from itertools import islice, product
 from operator import attrgetter
 
-from iikae.errors import SentenceError
 from iikae.language import Language, Sentence, Slot
 from iikae.language.joining import in_case_of
 
@@ -20,11 +19,8 @@ def fill(
     """The stored wording with the input's `slots` in its own, if it then says the same as the input."""
     for changes in _pairings(slots, _slots_of(stored)):
         text = _spliced(stored.text, changes)
-        try:
-            if text == sentence.text or not language.difference(sentence.meaning, language.analyze(text).meaning):
-                return text, changes
-        except SentenceError:
-            continue
+        if language.says_the_same(sentence, text):
+            return text, changes
     return None
 
 

@@ -36,7 +36,7 @@ def judge_each(
             kind, reason = "content", "the candidate has no words"
         elif placeholders(text) != own_placeholders:
             kind, reason = "placeholder", "the placeholders differ"
-        elif settings.filter == "meaning":
+        elif settings.keeps_meaning:
             if meaning not in by_meaning:
                 difference = language.difference(sentence.meaning, Meaning._make(meaning.split("\t")))
                 by_meaning[meaning] = difference or (ACCEPTED, "says the same thing")

@@ -136,7 +136,7 @@ class Corpus(NamedTuple):
 
     def is_stored(self, job: Job, texts: Sequence[str]) -> bool:
         """Whether the job would not call the engine."""
-        if not job.pre_edit or job.engine_first or job.settings.filter != "meaning":
+        if not job.pre_edit or job.engine_first or not job.settings.keeps_meaning:
             return False
         alone = job._replace(to=self._editor(job).task.target, use_engine=False, log=False)
         return all(result.translation for result in self.translate(alone, texts))

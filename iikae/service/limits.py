@@ -75,7 +75,7 @@ def steps(texts: Sequence[str], language: Language, cost: Cost) -> list[slice]:
         if total * cost.top > MAX_MATCHES:
             raise TooLargeError("sentences times top", MAX_MATCHES)
         # Finding the clauses takes an analysis, so it waits until pieces of two characters would be too many.
-        is_doubtful = len(text) // 2 * cost.top > MAX_MATCHES_OF_ONE_INPUT and cost.settings.filter == "meaning"
+        is_doubtful = len(text) // 2 * cost.top > MAX_MATCHES_OF_ONE_INPUT and cost.settings.keeps_meaning
         pieces = _count_pieces(text, language) if is_doubtful else sentences
         if is_doubtful and pieces * cost.top > MAX_MATCHES_OF_ONE_INPUT:
             raise TooLargeError("one input's sentences and clauses times top", MAX_MATCHES_OF_ONE_INPUT)

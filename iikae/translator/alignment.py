@@ -8,7 +8,8 @@ from typing import NamedTuple
 from iikae.language import Language, Sentence, load_language
 from iikae.language.base import MAX_SENTENCE_LENGTH
 from iikae.language.joining import refers_back
-from iikae.language.wordings import Span, sentence_spans
+from iikae.language.line import Span
+from iikae.language.wordings import sentence_spans
 from iikae.translator.engine import Task
 from iikae.translator.flaws import length_of, misfits
 

@@ -9,7 +9,6 @@ from iikae.retriever.offers import MOST_FILLINGS, Offer, Offers, firsts
 from iikae.retriever.pieces import Pieces
 from iikae.retriever.recall import Finder
 from iikae.retriever.retriever import on_one_corpus
-from iikae.stores.base import Located
 from iikae.translator.adaptation import Adaptation, Adapter
 from iikae.translator.engine import Task
 from iikae.translator.results import Translated
@@ -57,7 +56,7 @@ class Memory:
     @on_one_corpus
     def recall(self, texts: Sequence[str], context: str = "") -> Recollection:
         with self._retriever.finder() as finder:
-            keeps_meaning = finder.settings.filter == "meaning"
+            keeps_meaning = finder.settings.keeps_meaning
             found = Recollection(Pieces(texts, finder.language, keeps_meaning), self._task.target)
             pairs = Pairs(finder, self._task, context)
             offers = Offers(finder, _VOTERS if pairs.may_translate else MOST_FILLINGS)
@@ -78,7 +77,7 @@ class Memory:
 
     def _take_identical(self, sentences: list[Sentence], found: Recollection, pairs: Pairs) -> list[Sentence]:
         """A text that is stored word for word needs no analysis. Returns the others."""
-        twins = {each.text: [Twin(Located(each.text, 0, len(each.text)), "")] for each in sentences}
+        twins = {each.text: [Twin.whole(each.text)] for each in sentences}
         pairs.load(own[0].place for own in twins.values())
         self._take_stored(
             {text: own for text, own in twins.items() if pairs.any_translated([own[0].place])}, found, pairs
@@ -152,7 +151,7 @@ def _whole_twins(finder: Finder, sentences: Sequence[Sentence], pairs: Pairs) ->
     """All of them if one may have a translation, and otherwise the best alone."""
     most = None if pairs.may_translate else 1
     return {
-        sentence.text: [Twin(Located(text, 0, len(text)), terms) for text, terms, _ in islice(candidates, most)]
+        sentence.text: [Twin.whole(text, terms) for text, terms, _ in islice(candidates, most)]
         for sentence, candidates in zip(sentences, finder.substitutes(sentences, only_best=most == 1), strict=True)
     }
 
@@ -165,7 +164,7 @@ def _best_twins(finder: Finder, sentences: Sequence[Sentence], found: Recollecti
         if chosen:
             found.scores[sentence.text], best = chosen[0]
             alike = [each.candidate for each, _ in listed if each.candidate.terms == best.terms]
-            twins[sentence.text] = [Twin(Located(text, 0, len(text)), terms) for text, terms, _ in alike]
+            twins[sentence.text] = [Twin.whole(text, terms) for text, terms, _ in alike]
     return twins
 
 

@@ -58,7 +58,7 @@ class PreEditor:
         for made, given in ((self.engine, engine), (self.store, store)):
             if made is not None and made is not given:
                 self._opened.callback(made.close)
-        self._engine_first = self.engine is not None and (engine_first or self.settings.filter != "meaning")
+        self._engine_first = self.engine is not None and (engine_first or not self.settings.keeps_meaning)
         tags, stored_targets = checked_tags(tags), []
         if self.store is not None and (pre_edit or not (lang and to)):
             with self.store.read(lang if pre_edit else None) as snapshot:

@@ -22,6 +22,10 @@ class Twin(NamedTuple):
     place: Located
     terms: str  # Equal for wordings that differ only in spelling and marks.
 
+    @classmethod
+    def whole(cls, text: str, terms: str = "") -> "Twin":
+        return cls(Located(text, 0, len(text)), terms)
+
     @property
     def text(self) -> str:
         return self.place.text[self.place.start : self.place.end]

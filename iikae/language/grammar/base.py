@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from iikae.language.base import Word
 from iikae.language.codes import normalise, primary
+from iikae.language.sentence import Word
 from iikae.language.wordlists import WordLists
 
 NUMBER_START = r"(?<![\dA-Za-z])(?<!\d[.,:])"

@@ -5,7 +5,6 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from iikae.language import load_language
-from iikae.language.base import Sentence, Word
 from iikae.language.english.vocabulary import LISTS, is_common_word
 from iikae.language.grammar.base import (
     Clock,
@@ -20,6 +19,7 @@ from iikae.language.grammar.base import (
     word_classes,
 )
 from iikae.language.grammar.english_persons import change_person
+from iikae.language.sentence import Sentence, Word
 
 _CARDINALS, _ORDINALS = ({row[0]: row[at] for row in LISTS.rows("numerals") if int(row[0]) <= 20} for at in (1, 2))
 _TIMES = {"1": "once", "2": "twice"}

@@ -2,9 +2,9 @@
 
 import re
 
-from iikae.language.base import Word
 from iikae.language.english.vocabulary import is_common_word
 from iikae.language.grammar.base import Patch, opens_sentence, word_classes
+from iikae.language.sentence import Word
 
 _CLASSES = word_classes("english")
 _SUBJECT, _OBJECT, _DETERMINER, _POSSESSIVE = range(4)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Hashable, Iterator
 
-from iikae.language.base import Word
 from iikae.language.grammar.base import (
     NUMBER_END,
     NUMBER_START,
@@ -15,6 +14,7 @@ from iikae.language.grammar.base import (
     read_time,
     word_classes,
 )
+from iikae.language.sentence import Word
 
 _CLASSES = word_classes("german")
 _CARDINALS, _ORDINALS, _TENS = _CLASSES["cardinals"][:13], _CLASSES["ordinals"], _CLASSES["tens"]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 
 from iikae.language import load_language
-from iikae.language.base import Word
 from iikae.language.grammar.base import Clock, Grammar, Mention, Patch, Time, end_of, read_time, word_classes
+from iikae.language.sentence import Word
 
 _NAMES = "〇一二三四五六七八九"
 _DIGITS = {name: value for value, name in enumerate(_NAMES)} | {"零": 0, "两": 2, "兩": 2}
