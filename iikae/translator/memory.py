@@ -15,6 +15,7 @@ from iikae.translator.results import Translated
 from iikae.translator.stored import Choice, Pairs, Twin
 
 _VOTERS = 32  # Stored texts that hold one piece, among whose translations the most frequent is found.
+_TWINS_LISTED = 5  # Without the check of meaning: the matches among which spellings of the best are sought.
 _ADAPTED_CONFIDENCE = 0.9  # Below a translation that someone wrote.
 
 
@@ -159,7 +160,7 @@ def _whole_twins(finder: Finder, sentences: Sequence[Sentence], pairs: Pairs) ->
 def _best_twins(finder: Finder, sentences: Sequence[Sentence], found: Recollection) -> dict[str, list[Twin]]:
     """Without the check of meaning, only the best match counts, and only as far as it is similar."""
     twins: dict[str, list[Twin]] = {}
-    for sentence, (chosen, listed) in zip(sentences, finder.find(sentences, MOST_FILLINGS), strict=True):
+    for sentence, (chosen, listed) in zip(sentences, finder.find(sentences, _TWINS_LISTED), strict=True):
         twins[sentence.text] = []
         if chosen:
             found.scores[sentence.text], best = chosen[0]
